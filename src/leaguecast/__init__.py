@@ -1,0 +1,39 @@
+"""Team ratings, match tips and finals odds for sports leagues.
+
+Names are imported on first use, so `import leaguecast` loads no numerical library.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "LeaguecastError": "errors",
+    "LeaguecastWarning": "errors",
+    "League": "leagues.league",
+    "load_league": "leagues.load",
+    "Matches": "matches.table",
+    "read_matches": "matches.read",
+    "check": "matches.checking",
+    "fetch": "matches.download",
+    "invent": "matches.invented",
+    "table": "competition.ladder",
+    "fit": "models.registry",
+    "Model": "models.protocol",
+    "Fitted": "models.protocol",
+    "Parameter": "models.parameters",
+    "Shift": "models.shifts",
+    "Sampler": "models.sampler",
+    "NormalMargin": "models.distributions",
+    "ScoreGrid": "models.distributions",
+    "simulate": "simulation.simulate",
+    "backtest": "evaluation.backtest",
+    "backtest_seasons": "evaluation.seasons",
+    "tune": "evaluation.tuning",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'leaguecast' has no attribute {name!r}")
+    return getattr(import_module(f"leaguecast.{_HOMES[name]}"), name)

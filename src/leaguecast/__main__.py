@@ -1,0 +1,3 @@
+from leaguecast.cli.app import main
+
+main()

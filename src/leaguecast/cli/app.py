@@ -1,0 +1,99 @@
+"""The `leaguecast` command."""
+
+import inspect
+import logging
+import os
+import pkgutil
+import sys
+import warnings
+from collections.abc import Callable
+from dataclasses import fields, is_dataclass
+from importlib import import_module
+from typing import Annotated, Any
+
+import typer
+
+from leaguecast.cli import commands
+from leaguecast.cli.output import tell
+from leaguecast.errors import LeaguecastError, LeaguecastWarning
+
+
+def _spread(command: Callable[..., None]) -> Callable[..., None]:
+    """Let a command take a dataclass of options that several commands share as one argument."""
+    groups: dict[str, Any] = {}
+    spread: list[inspect.Parameter] = []
+    for parameter in inspect.signature(command).parameters.values():
+        if is_dataclass(parameter.annotation):
+            groups[parameter.name] = group = parameter.annotation
+            spread += inspect.signature(group).parameters.values()  # type: ignore[arg-type]
+        else:
+            spread.append(parameter)
+
+    def run(**given: Any) -> None:
+        for name, group in groups.items():
+            given[name] = group(**{each.name: given.pop(each.name) for each in fields(group)})
+        command(**given)
+
+    run.__doc__ = command.__doc__
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in spread}
+    keywords = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in spread]
+    run.__signature__ = inspect.Signature(keywords)  # type: ignore[attr-defined]
+    return run
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"leaguecast {version('leaguecast')}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Team ratings, match tips and finals odds. Try: leaguecast demo"""
+
+
+def _build(arguments: list[str]) -> typer.Typer:
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app.callback()(_root)
+    names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+    for name in [name for name in names if name in arguments[:1]] or names:
+        module = import_module(f"{commands.__name__}.{name}")
+        app.command(name)(_spread(getattr(module, name)))
+    return app
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        tell(record.getMessage())
+
+
+def run(arguments: list[str]) -> int:
+    """Run one command line and return its exit status."""
+    log = logging.getLogger("leaguecast")
+    log.handlers, log.propagate = [_Notices()], False
+    log.setLevel(logging.INFO)
+    with warnings.catch_warnings():
+        warnings.simplefilter("default", LeaguecastWarning)
+        warnings.showwarning = lambda message, *_, **__: tell(f"Warning: {message}")
+        try:
+            _build(arguments)(arguments, prog_name="leaguecast")
+        except LeaguecastError as error:
+            tell(f"Error: {error}")
+            return 2
+        except OSError as error:
+            tell(f"Error: {error.filename or 'the system refused'}: {error.strerror or error}.")
+            return 2
+        except SystemExit as stop:
+            return int(stop.code or 0)
+    return 0
+
+
+def main() -> None:
+    # The matrices here are small, and BLAS threads would only compete with the workers.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    sys.exit(run(sys.argv[1:]))

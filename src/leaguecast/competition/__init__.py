@@ -1,0 +1,1 @@
+"""Standings, tie-breakers, brackets and clinching. Knows no model."""

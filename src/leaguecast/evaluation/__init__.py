@@ -1,0 +1,1 @@
+"""Scores, walk-forward backtests, calibration and tuning."""

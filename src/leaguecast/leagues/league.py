@@ -1,0 +1,101 @@
+"""A league: its clubs, grounds, rules by season, and each model's parameters for it."""
+
+from typing import Annotated, Any, Literal, Self
+from zoneinfo import ZoneInfo
+
+from pydantic import Field, field_validator
+
+from leaguecast.errors import LeaguecastError, suggest
+from leaguecast.leagues.brackets import Tie
+from leaguecast.leagues.clubs import Team, Venue
+from leaguecast.leagues.feeds import Feed
+from leaguecast.leagues.rules import Adjustment, Era, Points, Rules
+from leaguecast.leagues.section import Section
+
+Latitude = Annotated[float, Field(ge=-90, le=90)]
+Longitude = Annotated[float, Field(ge=-180, le=180)]
+
+
+class Words(Section):
+    """What this sport's followers call things."""
+
+    table: str = "table"
+    finals: str = "playoffs"
+    round: str = "round"
+    score: str = "points"
+    tally: Literal["points", "wins"] = "points"
+
+
+class League(Section):
+    name: str = "League"
+    scoring: Literal["goals", "points"] | None = None  # None: judged from the results
+    time_zone: str = "UTC"
+    season_start_month: Annotated[int, Field(ge=1, le=12)] | None = None
+    new_teams: Literal["refuse", "count", "accept"] = "accept"
+    words: Words = Words()
+    cities: dict[str, tuple[Latitude, Longitude]] = Field(default_factory=dict)
+    venues: dict[str, Venue] = Field(default_factory=dict)
+    teams: dict[str, Team] = Field(default_factory=dict)
+    feeds: dict[str, Feed] = Field(default_factory=dict)
+    brackets: dict[str, tuple[Tie, ...]] = Field(default_factory=dict)
+    eras: tuple[Era, ...] = ()
+    adjustments: tuple[Adjustment, ...] = ()
+    models: dict[str, dict[str, float]] = Field(default_factory=dict)
+    tuned_to: dict[str, int] = Field(default_factory=dict)  # the last season each model's fit saw
+
+    @field_validator("time_zone")
+    @classmethod
+    def _real_zone(cls, name: str) -> str:
+        try:
+            ZoneInfo(name)
+        except (KeyError, ValueError, OSError):
+            raise ValueError(f"'{name}' is no time zone. Write one like Europe/London") from None
+        return name
+
+    def check_references(self) -> Self:
+        """Refuse a city, ground or bracket that is used but never defined."""
+        uses: list[tuple[str, str | None, Any]] = []
+        for name, venue in self.venues.items():
+            uses.append((f"venues.{name}.city", venue.city, self.cities))
+        for name, team in self.teams.items():
+            for city in (team.city, *(stay.city for stay in team.earlier)):
+                uses.append((f"teams.{name}.city", city, self.cities))
+            uses.append((f"teams.{name}.finals_ground", team.finals_ground, self.venues))
+        uses += [("rules.finals", era.finals, self.brackets) for era in self.eras]
+        for key, value, known in uses:
+            if value and value not in known:
+                raise LeaguecastError(f"{key}: '{value}' is not defined.{suggest(value, known)}")
+        return self
+
+    def knows(self, season: str, year: int) -> bool:
+        """Whether the season's rules are known. With no dated era, every season's are."""
+        dated = [era for era in self.eras if era.bounded]
+        return not dated or any(era.covers(season, year) for era in dated)
+
+    def rules(self, season: str, year: int) -> Rules:
+        """The rules of the season with this label and first year."""
+        if not self.knows(season, year):
+            raise LeaguecastError(
+                f"The {self.name}'s rules for {season} are not known, so it has no table or "
+                "season forecast; ratings and predictions still work. To supply the rules, extend "
+                f'the league in a file of your own with an [[eras]] entry: seasons = ["{season}"].'
+            )
+        return self.usual_rules(season, year)
+
+    def usual_rules(self, season: str, year: int) -> Rules:
+        """As much of a season's rules as is known."""
+        merged: dict[str, Any] = {}
+        points = Points().model_dump()
+        for era in self.eras:
+            if not era.covers(season, year):
+                continue
+            given = {key: getattr(era, key) for key in era.model_fields_set & {*Rules.model_fields}}
+            points |= era.points.model_dump(exclude_unset=True)
+            given["outcomes"] = merged.get("outcomes", {}) | era.outcomes
+            given["unconfirmed"] = merged.get("unconfirmed", ()) + era.unconfirmed
+            merged |= given
+        if not points["win"] >= points["draw"] >= points["loss"] or points["win"] == points["loss"]:
+            raise LeaguecastError(
+                "rules.points: a win must be worth more than a loss, and a draw lie between them."
+            )
+        return Rules.model_construct(**merged | {"points": Points(**points)})

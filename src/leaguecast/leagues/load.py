@@ -1,0 +1,135 @@
+"""Reading presets and users' league files, each of which may extend others."""
+
+import tomllib
+from functools import cache
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from leaguecast.errors import LeaguecastError, suggest
+from leaguecast.leagues.league import League
+from leaguecast.leagues.rules import Rules
+
+PRESETS = Path(__file__).parent / "presets"
+LeagueLike = League | str | PathLike[str]
+_APPENDED = ("eras", "adjustments", "aliases")
+
+
+def preset_names() -> list[str]:
+    return sorted(path.stem for path in PRESETS.glob("*.toml"))
+
+
+def load_league(league: LeagueLike) -> League:
+    """A preset by name, or a TOML file by path."""
+    if isinstance(league, League):
+        return league
+    name = str(league)
+    if name.lower() in preset_names():
+        return _preset(name.lower())
+    if Path(name).suffix or Path(name).is_file():
+        return _build(Path(name))
+    raise LeaguecastError(
+        f"Unknown league '{name}'.{suggest(name, preset_names())} "
+        "For your own league, give the path of its .toml file."
+    )
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise LeaguecastError(f"{path}: cannot be read: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise LeaguecastError(f"{path}: TOML must be UTF-8. Save it again as that.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise LeaguecastError(f"{path}: not valid TOML: {error}.") from None
+
+
+def explain(error: ValidationError, path: Path, keys: list[str], prefix: str = "") -> str:
+    """A line for each key at fault in a TOML file. `keys` are candidates for a misspelt one."""
+    lines: dict[str, str] = {}
+    for problem in error.errors():
+        # Names of a union's members are no keys; lists are counted from 1.
+        parts = [part for part in problem["loc"] if not _is_type_name(part)]
+        key = prefix + "".join(f"[{p + 1}]" if isinstance(p, int) else f".{p}" for p in parts)
+        message = problem["msg"].removeprefix("Value error, ") + "."
+        if problem["type"] == "extra_forbidden":
+            hint = suggest(str(parts[-1]), keys)
+            message = "unknown key." + (hint if hint.endswith("?") else " Remove or respell it.")
+        lines.setdefault(key, f"{path}: {key.lstrip('.')}: {message}")
+    return "\n".join(lines.values())
+
+
+def _is_type_name(part: int | str) -> bool:
+    return isinstance(part, str) and ("[" in part or part.startswith("constrained-"))
+
+
+@cache
+def _preset(name: str) -> League:
+    return _build(PRESETS / f"{name}.toml")
+
+
+def _build(path: Path) -> League:
+    league = League.model_validate(_gather(path, ()))
+    try:
+        return league.check_references()
+    except LeaguecastError as error:
+        raise LeaguecastError(f"{path}: {error}") from None
+
+
+def _gather(path: Path, below: tuple[Path, ...]) -> dict[str, Any]:
+    """A file's tables, laid over those of the files that it extends."""
+    if path.resolve() in below:
+        raise LeaguecastError(f"{path}: extends: the file extends itself. Extend a preset.")
+    own = read_toml(path)
+    built_in = PRESETS in path.parents
+    parents = own.pop("extends", [] if built_in or below else "generic")
+    rules = own.pop("rules", {})
+    if not built_in:
+        _check(path, own, rules)
+    if rules:
+        own["eras"] = [rules, *own.get("eras", [])]
+    merged: dict[str, Any] = {}
+    for parent in parents if isinstance(parents, list) else [parents]:
+        merged = _overlay(merged, _gather(_locate(str(parent), path), (*below, path.resolve())))
+    return _overlay(merged, own)
+
+
+def _locate(parent: str, child: Path) -> Path:
+    for candidate in (PRESETS / f"{parent.lower()}.toml", child.parent / parent):
+        if candidate.is_file():
+            return candidate
+    raise LeaguecastError(
+        f"{child}: extends: '{parent}' is no preset or file.{suggest(parent, preset_names())}"
+    )
+
+
+def _check(path: Path, own: dict[str, Any], rules: Any) -> None:
+    """Validate one file alone, so that a message can name it and count entries as it does."""
+    for schema, data, prefix in ((League, own, ""), (Rules, rules, "rules")):
+        try:
+            schema.model_validate(data)
+        except ValidationError as error:
+            misplaced = [key for key in own if key in Rules.model_fields and key != "teams"]
+            if misplaced:
+                message = f"{path}: {misplaced[0]}: this key belongs under [rules]. Move it there."
+                raise LeaguecastError(message) from None
+            tables = League.model_json_schema()["$defs"].values()
+            keys = [key for table in tables for key in table.get("properties", ())]
+            keys += [*League.model_fields, "rules", "extends"]
+            raise LeaguecastError(explain(error, path, keys, prefix)) from None
+
+
+def _overlay(under: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
+    merged = dict(under)
+    for key, value in over.items():
+        old = merged.get(key)
+        if isinstance(old, dict) and isinstance(value, dict):
+            merged[key] = _overlay(old, value)
+        elif key in _APPENDED and isinstance(old, list):
+            merged[key] = old + value
+        else:
+            merged[key] = value
+    return merged

@@ -1,0 +1,1 @@
+"""The validated match table, and reading files and feeds into it."""

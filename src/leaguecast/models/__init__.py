@@ -1,0 +1,1 @@
+"""The model protocol, score distributions and the methods. Knows no ladder."""

@@ -1,0 +1,1 @@
+"""Charts and the static site, from plain results."""

@@ -1,0 +1,1 @@
+"""Blocks of runs, in which a sampler meets a competition."""

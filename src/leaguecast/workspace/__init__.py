@@ -1,0 +1,1 @@
+"""A user's folder: settings, forecast history and the weekly update."""

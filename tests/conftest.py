@@ -1,0 +1,63 @@
+import os
+from functools import cache
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+import leaguecast as lc
+from leaguecast.cli.app import run
+
+ROOT = Path(__file__).parents[1]
+DATA = ROOT.parent / "shared" / "data"
+
+
+def pytest_configure():
+    """Numba does not notice an edit to a step that kernels in other files have inlined."""
+    package = ROOT / "src" / "leaguecast"
+    edited = max(path.stat().st_mtime for path in package.rglob("lanes.py"))
+    for index in package.rglob("*.nbi"):
+        if index.stat().st_mtime < edited:
+            index.unlink(missing_ok=True)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"No test may skip in CI: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of real results, which may not be redistributed."""
+    if not DATA.is_dir():
+        pytest.skip("needs the real results in ../shared/data, which may not be redistributed")
+    return DATA
+
+
+@pytest.fixture(scope="session")
+def real(data):
+    """`real("afl")` is that file's matches, read once."""
+
+    @cache
+    def read(name, league=None):
+        return lc.read_matches(data / "matches" / f"{name}.csv", league=league or name)
+
+    return read
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run a command line in this process; gives `code`, `out` and `err`."""
+
+    def call(*arguments):
+        capsys.readouterr()
+        code = run([str(argument) for argument in arguments])
+        captured = capsys.readouterr()
+        return SimpleNamespace(code=code, out=captured.out, err=captured.err)
+
+    return call

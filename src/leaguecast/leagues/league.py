@@ -28,7 +28,8 @@ class Words(Section):
 
 class League(Section):
     name: str = "League"
-    scoring: Literal["goals", "points"] | None = None  # None: judged from the results
+    # What a score is made of: soccer's goals, rugby league's tries or Australian football's shots.
+    scoring: Literal["goals", "tries", "shots"] | None = None
     time_zone: str = "UTC"
     season_start_month: Annotated[int, Field(ge=1, le=12)] | None = None
     new_teams: Literal["refuse", "count", "accept"] = "accept"

@@ -182,6 +182,10 @@ class Matches:
         """Other rows, in the order given, among the same teams and seasons."""
         return replace(self, frame=with_standard_columns(frame))
 
+    def unplayed(self) -> "Matches":
+        """The same rows as fixtures, with no scores or odds."""
+        return self.with_rows(self.frame.select(*FIXTURE_COLUMNS).drop("status"))
+
     def find_season(self, label: str | int) -> int:
         """A season's index, from its label or its first year."""
         text = str(label).strip().replace("/", "-").replace("–", "-")
@@ -245,8 +249,24 @@ class Matches:
         return int(self.season[self.played].max())
 
     def teams_in(self, season: int) -> Ints:
+        """The teams that have a row in a season."""
         rows = self.season == season
         return np.union1d(self.home[rows], self.away[rows])
+
+    @cached_property
+    def active(self) -> Bools:
+        """`[season, team]`: who takes part.
+
+        Where the last season has only begun and lists no fixtures, a club that has yet to
+        appear is not taken to have left.
+        """
+        active = np.zeros((len(self.seasons), len(self.teams)), bool)
+        active[self.season, self.home] = active[self.season, self.away] = True
+        last = self.season.max()
+        begun = 2 * np.count_nonzero(self.season == last) < 3 * active[last].sum()
+        if last and begun and active[last].sum() < active[last - 1].sum():
+            active[last] |= active[last - 1]
+        return active
 
     def before(self, as_of: DateLike | None) -> "Matches":
         """What was known on the morning of `as_of`.

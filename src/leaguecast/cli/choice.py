@@ -1,0 +1,52 @@
+"""The options that choose a model and set its parameters."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from leaguecast.errors import LeaguecastError
+
+if TYPE_CHECKING:
+    from leaguecast.models.protocol import Model
+
+MODEL_HELP = (
+    "kalman (the default), arc-elo, vsrs, sogr, nested-poisson, poseidon or dixon-coles; "
+    "or your own model's .py file, or a file of forecasts."
+)
+SetOption = Annotated[
+    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Set a model's parameter.")
+]
+ParamsOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Parameters from a file that tune wrote.")
+]
+
+
+def assignments(settings: list[str] | None) -> dict[str, Any]:
+    pairs = [setting.rpartition("=") for setting in settings or ()]
+    for key, _, value in pairs:
+        if not key:
+            raise LeaguecastError(f"--set {value}: write KEY=VALUE, as in --set k=50.")
+    return {key.strip(): value for key, _, value in pairs}
+
+
+@dataclass
+class Choice:
+    model: Annotated[str | None, typer.Option(help=MODEL_HELP)] = None
+    settings: SetOption = None
+    params: ParamsOption = None
+    shift: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="TEAM=AMOUNT[,START,END]", help="Shift a rating, for injuries or suspensions."
+        ),
+    ] = None
+
+    def make(self) -> "Model":
+        from leaguecast.models.registry import DEFAULT, make_model
+        from leaguecast.models.shifts import Shift
+
+        shifts = [Shift.parse(text) for text in self.shift or ()]
+        model = make_model(self.model or DEFAULT, self.params, shifts)
+        return model.changed(assignments(self.settings))

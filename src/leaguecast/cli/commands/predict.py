@@ -1,0 +1,52 @@
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from leaguecast.cli.choice import Choice
+from leaguecast.cli.output import Format, FormatOption, show
+from leaguecast.cli.source import Source
+
+
+class Market(StrEnum):
+    scores = "scores"
+    margins = "margins"
+    totals = "totals"
+
+
+def predict(
+    source: Source,
+    choice: Choice,
+    home: Annotated[str | None, typer.Option(help="The home side of one match.")] = None,
+    away: Annotated[str | None, typer.Option(help="Its away side.")] = None,
+    venue: Annotated[str | None, typer.Option(help="Its ground, if not the host's own.")] = None,
+    neutral: Annotated[bool, typer.Option("--neutral", help="Neither side hosts.")] = False,
+    everything: Annotated[bool, typer.Option("--all", help="Every fixture left.")] = False,
+    line: Annotated[
+        float | None, typer.Option(help="The chance that the home side wins with this added.")
+    ] = None,
+    total: Annotated[float | None, typer.Option(help="The chance of a higher total.")] = None,
+    scorelines: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="List the N likeliest scores.")
+    ] = None,
+    distribution: Annotated[
+        Market | None, typer.Option(help="List the chance of every value.")
+    ] = None,
+    form: FormatOption = Format.table,
+) -> None:
+    """Predict the next round, every fixture, or any match that you name."""
+    from leaguecast.competition.implied import with_implied_fixtures
+
+    matches = source.load()
+    fitted = choice.make().fit(matches if home or away else with_implied_fixtures(matches))
+    forecast = fitted.forecast(home, away, venue=venue, neutral=neutral, all=everything)
+    title = f"{matches.league.name}: {fitted.model.name} forecasts"
+    if scorelines or distribution is Market.scores:
+        frame = forecast.scorelines(scorelines)
+    elif distribution:
+        frame = forecast.margins() if distribution is Market.margins else forecast.totals()
+    else:
+        frame = forecast.table(line, total)
+    hidden = {"season", "round", "venue", "margin_sd", "score"}
+    view = frame.select(name for name in frame.columns if name not in hidden)
+    show(frame, form, title=title, view=view, percents=["probability"])

@@ -1,0 +1,43 @@
+from typing import Annotated
+
+import typer
+
+from leaguecast.cli.choice import Choice
+from leaguecast.cli.output import Format, FormatOption, show
+from leaguecast.cli.source import Source
+from leaguecast.errors import LeaguecastError, suggest
+
+
+def ratings(
+    source: Source,
+    choice: Choice,
+    history: Annotated[bool, typer.Option("--history", help="Ratings after every match.")] = False,
+    season: Annotated[str | None, typer.Option(help="Ratings at the end of this season.")] = None,
+    detail: Annotated[
+        str | None, typer.Option(metavar="NAME", help="One of the model's further tables.")
+    ] = None,
+    form: FormatOption = Format.table,
+) -> None:
+    """Rate the teams: now, on any date, or through history."""
+    matches = source.load()
+    if season:
+        matches = matches.through(season)
+    fitted = choice.make().fit(matches)
+    label = matches.seasons[matches.find_season(season) if season else matches.current_season]
+    title = f"{matches.league.name} {label}: {fitted.model.name} ratings"
+    if history:
+        frame = fitted.history()
+        show(frame.filter(season=label) if season else frame, form)
+    elif detail:
+        tables = fitted.details()
+        if detail not in tables:
+            hint = suggest(detail, tables) or " It has none."
+            raise LeaguecastError(f"{fitted.model.name} has no table '{detail}'.{hint}")
+        show(tables[detail], form, title=f"{title}: {detail}")
+    else:
+        notes = [
+            f"{name.replace('_', ' ')}: {value if isinstance(value, str) else f'{value:.4g}'}"
+            for name, value in fitted.summary().items()
+        ]
+        since = f", from results to {matches.last_played}" if matches.last_played else ""
+        show(fitted.ratings(), form, title=title + since, notes=notes)

@@ -1,0 +1,178 @@
+"""What is known of a fixture beforehand, whatever a model's parameters.
+
+Each function describes the rows of `fixtures` from the earlier days of `history`, which may be the
+same table, and is computed once for the pair.
+"""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+import polars as pl
+
+from leaguecast.arrays import Floats, Ints
+from leaguecast.matches.table import Matches
+
+T = TypeVar("T")
+Sides = tuple[Floats, Floats]
+_EARTH_RADIUS_KM = 6371.0
+_DAYS = 1 << 20  # room for any date in a sort key
+
+
+def feature(compute: Callable[[Matches, Matches], T]) -> Callable[[Matches, Matches], T]:
+    @wraps(compute)
+    def remembered(history: Matches, fixtures: Matches) -> T:
+        key = (compute.__qualname__, None if history is fixtures else history)
+        return fixtures.memo(key, lambda: compute(history, fixtures))
+
+    return remembered
+
+
+@feature
+def grounds(history: Matches, fixtures: Matches) -> pl.Series:
+    """Each fixture's venue. A blank one is the host's usual ground, or null if neutral."""
+    rows = fixtures.frame.select("home", "venue", "neutral", year=pl.Series(fixtures.year))
+    if not rows["venue"].null_count():
+        return rows["venue"]
+    hosted = history.frame.select("home", "venue", year=pl.Series(history.year))
+    hosted = hosted.filter(~history.finals & ~history.neutral).drop_nulls()
+    usual = hosted.group_by("home", "year", "venue").len().sort("year", "len", "venue")
+    usual = usual.select("home", "year", usual="venue")
+    joined = rows.with_row_index().sort("year")
+    joined = joined.join_asof(usual, on="year", by="home", check_sortedness=False).sort("index")
+    own = pl.when(~pl.col("neutral")).then(pl.coalesce("usual", "home"))
+    return joined.select(pl.coalesce("venue", own)).to_series()
+
+
+@feature
+def travel(history: Matches, fixtures: Matches) -> Sides:
+    """Great-circle kilometres from each side's city to the match; 0 where a city is unknown."""
+    league = history.league
+    if not league.cities:
+        return np.zeros(len(fixtures)), np.zeros(len(fixtures))
+    index = {city: number for number, city in enumerate(league.cities)}
+    latitude, longitude = np.radians([*league.cities.values(), (np.nan, np.nan)]).T
+    half_chord = (
+        np.sin((latitude - latitude[:, None]) / 2) ** 2
+        + np.outer(np.cos(latitude), np.cos(latitude))
+        * np.sin((longitude - longitude[:, None]) / 2) ** 2
+    )
+    km = 2 * _EARTH_RADIUS_KM * np.arcsin(np.sqrt(half_chord))
+    based = np.full((len(fixtures.teams), len(fixtures.years)), -1)
+    for team, name in enumerate(fixtures.teams):
+        if club := league.teams.get(name):
+            years = fixtures.years if club.earlier else fixtures.years[:1]
+            based[team] = [index.get(club.city_in(year) or "", -1) for year in years]
+    home, away = based[fixtures.home, fixtures.season], based[fixtures.away, fixtures.season]
+    cities = {name: index[venue.city] for name, venue in league.venues.items() if venue.city}
+    site = grounds(history, fixtures).replace_strict(cities, default=-1, return_dtype=pl.Int64)
+    where = np.where((site.to_numpy() < 0) & ~fixtures.neutral, home, site.to_numpy())
+    known = ~np.isnan(km[home, where] + km[away, where])
+    return np.where(known, km[home, where], 0), np.where(known, km[away, where], 0)
+
+
+def _count_earlier(
+    history: Matches, fixtures: Matches, kinds: Ints, asked: Ints, since: Ints
+) -> Sides:
+    """How many of each side's matches of the `asked` kind fall from `since` to the day before."""
+    counted = history.has_status("played", "scheduled") & (kinds >= 0)
+    teams = len(history.teams)
+
+    def key(kind: Ints, team: Ints, day: Ints) -> Ints:
+        return (kind.astype(np.int64) * teams + team) * _DAYS + day
+
+    sides = (history.home, history.away)
+    events = np.sort(np.concatenate([key(kinds, side, history.day)[counted] for side in sides]))
+    home, away = (
+        np.searchsorted(events, key(asked, side, fixtures.day))
+        - np.searchsorted(events, key(asked, side, since))
+        for side in (fixtures.home, fixtures.away)
+    )
+    return home.clip(0).astype(float), away.clip(0).astype(float)
+
+
+def _opening_day(history: Matches, year: Ints) -> Ints:
+    """The first day of the first season that starts in or after each year."""
+    first = np.searchsorted(np.maximum.accumulate(history.year), year)
+    day: Ints = np.append(history.day, _DAYS // 4)[first]
+    return day
+
+
+@feature
+def experience(history: Matches, fixtures: Matches) -> Sides:
+    """Each side's earlier matches at the ground, in this season and the two before.
+
+    Fixtures count as well as results, so a match late in a simulated season sees them all.
+    """
+    known = grounds(history, history)
+    names = pl.Enum(known.drop_nulls().unique())
+    kinds, asked = (
+        venues.cast(names, strict=False).to_physical().cast(pl.Int64).fill_null(-1).to_numpy()
+        for venues in (known, grounds(history, fixtures))
+    )
+    return _count_earlier(history, fixtures, kinds, asked, _opening_day(history, fixtures.year - 2))
+
+
+@feature
+def round_number(history: Matches, fixtures: Matches) -> Floats:
+    """The round by when a match is played, whatever its label: the busier side's nth match."""
+    from leaguecast.models.running import matches_so_far
+
+    if history is fixtures:
+        counted = history.has_status("played", "scheduled")
+        table = (history.home, history.away, history.day, history.season)
+        return matches_so_far(*table, counted, len(history.teams)) + 1
+    since = np.full(len(fixtures), -_DAYS // 4)
+    counts = _count_earlier(history, fixtures, history.season, fixtures.season, since)
+    return np.maximum(*counts) + 1
+
+
+class Levels(NamedTuple):
+    """A league's scale, as running figures that favour its last thousand or so matches."""
+
+    home_margin: Floats  # mean margin of a host that is not on neutral ground
+    margin_sd: Floats
+    score: Floats  # a side's mean score
+    loser_score: Floats
+
+
+def earlier_mean(history: Matches, fixtures: Matches, values: Floats) -> tuple[Floats, Floats]:
+    """The fading sum of `values`, one a row of `history`, before each fixture; and its weight.
+
+    NaN values are passed over.
+    """
+    from leaguecast.models.running import fading_sums
+
+    sums, weights = fading_sums(values)
+    before = _rows_before(history, fixtures)
+    return sums[before], weights[before]
+
+
+@feature
+def _rows_before(history: Matches, fixtures: Matches) -> Ints:
+    if history is not fixtures:
+        return np.searchsorted(history.day, fixtures.day)
+    opens_day = np.diff(history.day, prepend=-_DAYS) != 0
+    return np.maximum.accumulate(np.arange(len(history)) * opens_day)
+
+
+@feature
+def levels(history: Matches, fixtures: Matches) -> Levels:
+    home, away, margin = history.home_score, history.away_score, history.margin
+
+    def mean(values: Floats, prior: Floats | float, prior_weight: float) -> Floats:
+        total, weight = earlier_mean(history, fixtures, values)
+        return (total + prior * prior_weight) / (weight + prior_weight)
+
+    score = mean((home + away) / 2, 1.5, 1e-6)
+    # Until margins show their spread, it is guessed from how spread and score go across sports.
+    variance = mean(margin**2, 2 * score + 0.2 * score**2 + 0.5, 4)
+    hosts = mean(np.where(history.neutral, np.nan, margin), 0, 30)
+    return Levels(hosts, np.sqrt(variance), score, mean(np.minimum(home, away), 1, 1e-6))
+
+
+def error_sd(history: Matches, fixtures: Matches, errors: Floats) -> Floats:
+    """The spread of a model's earlier margin errors, starting from that of the margins."""
+    total, weight = earlier_mean(history, fixtures, errors**2)
+    return np.sqrt((total + 20 * levels(history, fixtures).margin_sd ** 2) / (weight + 20))

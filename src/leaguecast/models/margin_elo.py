@@ -1,0 +1,285 @@
+"""Ratings that move by how far a margin beat its forecast: the engine of `arc-elo` and `vsrs`.
+
+With `gap` the rating difference plus the home side's advantage, the expected margin is
+`gap * unit`, and the home side gains `k * (f(margin) - f(expected))` from the away side. `f` is
+the logistic of `slope * margin`, or the margin itself where the slope is zero.
+"""
+
+from abc import abstractmethod
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from leaguecast.arrays import Bools, Floats, Ints
+from leaguecast.jit import inline, kernel
+from leaguecast.lanes import bits, f32, i32, keys, logistic, normal
+from leaguecast.leagues.names import find_team
+from leaguecast.matches.table import Matches
+from leaguecast.models.distributions import Distribution, NormalMargin
+from leaguecast.models.features import error_sd, levels
+from leaguecast.models.parameters import Values
+from leaguecast.models.protocol import Fitted, Model
+from leaguecast.models.sampler import Sampler
+
+
+class Terms(NamedTuple):
+    """What a method makes of each fixture: an array, or one number for them all."""
+
+    advantage: Any  # in rating points
+    k: Any
+    unit: Any  # points of margin to a rating point
+    slope: Any
+
+
+class MarginElo(Model):
+    """Subclasses declare `carry_over`, `margin_sd`, `loser_score` and `start.*`."""
+
+    shiftable = True
+    average: ClassVar[float]
+    recentres: ClassVar[bool]  # whether each season opens with its clubs' mean at the average
+
+    @abstractmethod
+    def terms(self, values: Values, history: Matches, fixtures: Matches) -> Terms: ...
+
+    def fit(self, matches: Matches) -> "FittedElo":
+        return FittedElo(self, matches)
+
+    def walk(self, matches: Matches, rows: Ints) -> Distribution:
+        fitted = self.fit(matches)
+        return fitted.forecasts(matches, fitted.terms, fitted.expected, rows)
+
+
+class FittedElo(Fitted):
+    model: MarginElo
+
+    def __init__(self, model: MarginElo, matches: Matches) -> None:
+        super().__init__(model, matches)
+        self.values = model.values(matches.league)
+        self.terms = self._terms(matches)
+        rows = (matches.home, matches.away, matches.day, matches.season, matches.margin)
+        seasons = (matches.active, model.average, self.values["carry_over"], model.recentres)
+        self.expected, self.after, self.closing = _rate(
+            *rows, *self.terms, self._starting_ratings(), *seasons
+        )
+
+    def _terms(self, fixtures: Matches) -> Terms:
+        """The model's terms with the user's shifts, each as an array of one or of every row."""
+        terms = self.model.terms(self.values, self.matches, fixtures)
+        if self.model.shifts:
+            home, away = self.model.shift(self.matches, fixtures)
+            terms = terms._replace(advantage=terms.advantage + home - away)
+        return Terms(*(np.atleast_1d(np.asarray(term, float)) for term in terms))
+
+    def _starting_ratings(self) -> Floats:
+        """Entrants' own ratings. A club that is there from the table's first season is no entrant."""
+        matches = self.matches
+        start = np.full(len(matches.teams), self.model.average)
+        for key, rating in self.values.items():
+            if key.startswith("start."):
+                known = (*matches.teams, *matches.league.teams)
+                name = find_team(key.removeprefix("start."), matches.league, known)
+                if name in matches.teams:
+                    start[matches.teams.index(name)] = rating
+        return np.where(matches.active[matches.season[0]], self.model.average, start)
+
+    def forecasts(
+        self, fixtures: Matches, terms: Terms, expected: Floats, rows: Ints | slice
+    ) -> NormalMargin:
+        sd: Any = self.values["margin_sd"]
+        loser: Any = self.values["loser_score"]
+        if np.isnan(sd):
+            sd = error_sd(self.matches, fixtures, self.matches.margin - self.expected)[rows]
+        if np.isnan(loser):
+            loser = levels(self.matches, fixtures).loser_score[rows]
+        mean, win = expected[rows], None
+        if terms.slope[0]:
+            win = 0.5 + 0.5 * np.tanh(np.broadcast_to(terms.slope, expected.shape)[rows] * mean / 2)
+        return NormalMargin(mean, sd, loser, win)
+
+    def distribution(self, fixtures: Matches) -> NormalMargin:
+        terms, ratings = self._terms(fixtures), self.closing
+        gap = ratings[fixtures.season, fixtures.home] - ratings[fixtures.season, fixtures.away]
+        return self.forecasts(fixtures, terms, (gap + terms.advantage) * terms.unit, slice(None))
+
+    def ratings(self) -> pl.DataFrame:
+        return self.rating_frame(self.closing[self.matches.current_season])
+
+    def history(self) -> pl.DataFrame:
+        home, away, change = self.after[self.matches.played].T
+        return self.history_frame(rating_before=(home - change, away + change), rating=(home, away))
+
+    def sampler(self, fixtures: Matches, cold: bool) -> Sampler:
+        terms, spread = self._terms(fixtures), self.distribution(fixtures)
+        terms = terms._replace(k=terms.k * (not cold))
+        table = np.stack(np.broadcast_arrays(*terms, spread.sd, np.rint(spread.loser)), axis=1)
+        ratings = self.closing[fixtures.season[0]] - self.model.average
+        return EloSampler(ratings, fixtures, table.astype(np.float32), cold)
+
+
+@inline
+def _change(expected: Any, margin: Any, k: Any, slope: Any) -> Any:
+    """What the home side gains. The same update builds the history and runs in a hot simulation."""
+    if slope:
+        return k * (logistic(f32(slope * margin)) - logistic(f32(slope * expected)))
+    return k * (margin - expected)
+
+
+@inline
+def _at(term: Floats, row: int) -> Any:
+    return term[min(row, len(term) - 1)]
+
+
+@kernel
+def _open_season(
+    ratings: Floats, seen: Bools, active: Bools, average: float, carry_over: float, recentre: bool
+) -> None:
+    """Regress the clubs that have played, and have them make up what entrants lack."""
+    excess, sharers = 0.0, 0
+    for team in range(len(ratings)):
+        if seen[team]:
+            ratings[team] = average + carry_over * (ratings[team] - average)
+        if active[team]:
+            excess += ratings[team] - average
+            sharers += seen[team]
+    for team in range(len(ratings)):
+        if recentre and active[team] and seen[team]:
+            ratings[team] -= excess / sharers
+        seen[team] |= active[team]
+
+
+@kernel
+def _rate(
+    home: Ints, away: Ints, day: Ints, season: Ints, margin: Floats,
+    advantage: Floats, k: Floats, unit: Floats, slope: Floats,
+    ratings: Floats, active: Bools, average: float, carry_over: float, recentre: bool,
+) -> tuple[Floats, Floats, Floats]:  # fmt: skip
+    """Each row's expected margin, both ratings after it with the change, and each season's last."""
+    expected, after = np.empty(len(home)), np.empty((len(home), 3))
+    closing, seen = np.zeros(active.shape), np.zeros(len(ratings), np.bool_)
+    current, first = -1, 0
+    while first < len(home):
+        # A whole day is forecast before any of it is learnt from.
+        end = first
+        while end < len(home) and day[end] == day[first]:
+            if season[end] > current:
+                if end > first:
+                    break
+                for team in range(len(ratings)):
+                    closing[max(current, 0), team] = ratings[team]
+                current = season[end]
+                _open_season(ratings, seen, active[current], average, carry_over, recentre)
+            gap = ratings[home[end]] - ratings[away[end]] + _at(advantage, end)
+            expected[end] = gap * _at(unit, end)
+            end += 1
+        for row in range(first, end):
+            if not np.isnan(margin[row]):
+                change = _change(expected[row], margin[row], _at(k, row), _at(slope, row))
+                ratings[home[row]] += change
+                ratings[away[row]] -= change
+                after[row, 0], after[row, 1] = ratings[home[row]], ratings[away[row]]
+                after[row, 2] = change
+        first = end
+    for later in range(max(current, 0), len(closing)):
+        for team in range(len(ratings)):
+            closing[later, team] = ratings[team]
+    return expected, after, closing
+
+
+class EloSampler(Sampler):
+    """`table[row]` holds a fixture's terms, then its margin's SD and its loser's score."""
+
+    def __init__(self, ratings: Floats, fixtures: Matches, table: Floats, cold: bool) -> None:
+        teams, sides = np.unique([fixtures.home, fixtures.away], return_inverse=True)
+        self.opening, self.sides = ratings[teams].astype(np.float32), sides.reshape(2, -1)
+        self.table, self.mode = table, "cold" if cold else "hot"
+
+    def reset(self) -> None:
+        self.ratings = np.repeat(self.opening[:, None], self.runs, axis=1)
+
+    def play(self, rows: Ints, home: Ints, away: Ints) -> None:
+        draws = keys(self.rng, len(rows))
+        _play(self.ratings, self.sides, self.table, rows, self.run_keys, draws, home, away)
+
+    def play_pairings(self, rows: Ints, home: Ints, away: Ints) -> None:
+        draws = keys(self.rng, len(rows))
+        _play_pairings(self.ratings, self.sides, self.table, rows, self.run_keys, draws, home, away)
+
+    def outlook(self, rows: Ints) -> NormalMargin:
+        advantage, _, unit, _, sd, loser = self.table[rows].T
+        home, away = self.ratings[self.sides[:, rows], np.arange(self.runs)]
+        return NormalMargin((home - away + advantage) * unit, sd, loser)
+
+    def observe(self, rows: Ints, home: Ints, away: Ints) -> None:
+        expected = self.outlook(rows).mean.astype(np.float32)
+        margin = (home - away).astype(np.float32)
+        _observe(self.ratings, self.sides, self.table, rows, expected, margin)
+
+
+@inline
+def _terms_of(table: Floats, row: Any) -> Any:
+    return table[row, 0], table[row, 1], table[row, 2], table[row, 3], table[row, 4], table[row, 5]
+
+
+@inline
+def _play_one(difference: Any, terms: Any, random_bits: Any) -> Any:
+    """Both scores, and the home side's gain."""
+    advantage, k, unit, slope, sd, loser = terms
+    expected = (difference + advantage) * unit
+    margin = np.rint(expected + sd * normal(random_bits))
+    home = loser + (margin if margin > 0 else f32(0))
+    return i32(home), i32(home - margin), _change(expected, margin, k, slope)
+
+
+@kernel
+def _play(
+    ratings: Floats, sides: Ints, table: Floats, rows: Ints,
+    run_keys: Ints, draw_keys: Ints, home: Ints, away: Ints,
+) -> None:  # fmt: skip
+    for match in range(len(rows)):
+        row, key = rows[match], draw_keys[match]
+        hosts, guests, terms = ratings[sides[0, row]], ratings[sides[1, row]], _terms_of(table, row)
+        for run in range(len(run_keys)):
+            host, guest = hosts[run], guests[run]
+            scored, conceded, change = _play_one(host - guest, terms, bits(run_keys[run], key))
+            home[match, run], away[match, run] = scored, conceded
+            hosts[run], guests[run] = host + change, guest - change
+
+
+@kernel
+def _play_pairings(
+    ratings: Floats, sides: Ints, table: Floats, rows: Ints,
+    run_keys: Ints, draw_keys: Ints, home: Ints, away: Ints,
+) -> None:  # fmt: skip
+    # Gathering first leaves the arithmetic in a loop that vectorises.
+    runs = len(run_keys)
+    gathered, changes = np.empty((7, runs), np.float32), np.empty(runs, np.float32)
+    for match in range(len(rows)):
+        for run in range(runs):
+            row = np.uint32(max(rows[match, run], 0))
+            for term in range(6):
+                gathered[term, run] = table[row, term]
+            gathered[6, run] = ratings[sides[0, row], run] - ratings[sides[1, row], run]
+        key = draw_keys[match]
+        for run in range(runs):
+            home[match, run], away[match, run], changes[run] = _play_one(
+                gathered[6, run], _terms_of(gathered.T, run), bits(run_keys[run], key)
+            )
+        for run in range(runs):
+            _transfer(ratings, sides, rows[match, run], run, changes[run])
+
+
+@inline
+def _transfer(ratings: Floats, sides: Ints, row: int, run: int, change: float) -> None:
+    if row >= 0:
+        ratings[sides[0, row], run] += change
+        ratings[sides[1, row], run] -= change
+
+
+@kernel
+def _observe(
+    ratings: Floats, sides: Ints, table: Floats, rows: Ints, expected: Floats, margin: Floats
+) -> None:
+    for run in range(len(rows)):
+        _, k, _, slope, _, _ = _terms_of(table, rows[run])
+        _transfer(ratings, sides, rows[run], run, _change(expected[run], margin[run], k, slope))

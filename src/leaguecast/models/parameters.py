@@ -1,0 +1,69 @@
+"""A model's declared parameters, and where their values come from."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+from leaguecast.errors import LeaguecastError, suggest
+from leaguecast.leagues.load import read_toml
+
+Values = dict[str, float]
+ParamsLike = Mapping[str, float] | str | PathLike[str]
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """What `--set` checks and `tune` searches.
+
+    A `local` parameter is in one league's units. Where the league gives it no value it is NaN,
+    never the default, and the model learns it from earlier matches or refuses. A name that ends
+    in `.*` declares one optional parameter a team, as in `start.Gold Coast`.
+    """
+
+    default: float
+    low: float
+    high: float
+    about: str = ""
+    local: bool = False
+    tuned: bool = True
+
+
+def declaration(model: str, declared: Mapping[str, Parameter], name: str) -> Parameter:
+    family, dot, _ = name.partition(".")
+    found = declared.get(f"{family}.*" if dot else name)
+    if found is None:
+        raise LeaguecastError(f"{model} has no parameter '{name}'.{suggest(name, declared)}")
+    return found
+
+
+def checked(model: str, declared: Mapping[str, Parameter], given: Mapping[str, object]) -> Values:
+    """The values as numbers, each known to the model and within its bounds."""
+    values = {}
+    for name, value in given.items():
+        parameter = declaration(model, declared, name)
+        try:
+            number = float(str(value))
+        except ValueError:
+            number = math.nan
+        if not parameter.low <= number <= parameter.high:
+            raise LeaguecastError(
+                f"{model}: {name} is {value}. "
+                f"Give a number from {parameter.low:g} to {parameter.high:g}."
+            )
+        values[name] = number
+    return values
+
+
+def read_parameters(source: ParamsLike, model: str) -> tuple[Values, int | None]:
+    """A model's values, from a mapping or a file, and the last season that they were fitted on."""
+    if isinstance(source, Mapping):
+        return dict(source), None
+    tables = read_toml(Path(source))
+    models, tuned_to = tables.get("models", {model: tables}), tables.get("tuned_to", {})
+    if not (isinstance(models, dict) and isinstance(models.get(model), dict)):
+        raise LeaguecastError(
+            f"{source}: there is no [models.{model}] table. Choose the model that the file is for."
+        )
+    return models[model], tuned_to.get(model) if isinstance(tuned_to, dict) else None

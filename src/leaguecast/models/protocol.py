@@ -1,0 +1,175 @@
+"""What every model provides. A model and its fitted result are separate objects."""
+
+import datetime as dt
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from copy import copy
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import numpy as np
+import polars as pl
+
+from leaguecast.arrays import Floats, Ints
+from leaguecast.errors import LeaguecastError
+from leaguecast.leagues.league import League
+from leaguecast.matches.fixtures import choose_fixtures
+from leaguecast.matches.table import DateLike, Matches, day_number
+from leaguecast.models.distributions import Distribution
+from leaguecast.models.forecast import Forecast
+from leaguecast.models.parameters import Parameter, Values, checked
+from leaguecast.models.shifts import Shift, shifted
+
+if TYPE_CHECKING:
+    from leaguecast.models.sampler import Sampler
+
+
+class Model(ABC):
+    """A method, with any parameter values that override its league's."""
+
+    name: ClassVar[str] = "custom"
+    parameters: ClassVar[dict[str, Parameter]] = {}
+    shiftable: ClassVar[bool] = False  # whether it rates in points or Elo, and applies `shifts`
+    overrides: Values = {}  # noqa: RUF012  (replaced, never changed)
+    shifts: tuple[Shift, ...] = ()
+    tuned_to: int | None = None  # the last season that the overrides were fitted on
+
+    def __init__(self, **values: float) -> None:
+        self.overrides = checked(self.name, self.parameters, values)
+
+    def changed(self, values: Values, shifts: Sequence[Shift] = ()) -> Self:
+        """A copy with these values and shifts as well."""
+        if shifts and not self.shiftable:
+            raise LeaguecastError(
+                f"{self.name} does not rate in points or Elo, so its ratings cannot be shifted. "
+                "Choose another model, such as kalman."
+            )
+        other = copy(self)
+        other.overrides = self.overrides | checked(self.name, self.parameters, values)
+        other.shifts = (*self.shifts, *shifts)
+        return other
+
+    def values(self, league: League) -> Values:
+        """Every parameter's value in a league. See `Parameter.local` for those that are NaN."""
+        defaults = {
+            name: math.nan if parameter.local else parameter.default
+            for name, parameter in self.parameters.items()
+            if not name.endswith(".*")
+        }
+        supplied = checked(self.name, self.parameters, league.models.get(self.name, {}))
+        return defaults | supplied | self.overrides
+
+    def shift(self, history: Matches, fixtures: Matches) -> tuple[Floats, Floats]:
+        """How far the user has shifted each fixture's home side, and its away side."""
+        home = shifted(self.shifts, history, fixtures.home, fixtures.day)
+        return home, shifted(self.shifts, history, fixtures.away, fixtures.day)
+
+    @abstractmethod
+    def fit(self, matches: Matches) -> "Fitted":
+        """Learn from the played matches. There may be none."""
+
+    def walk(self, matches: Matches, rows: Ints) -> Distribution:
+        """The forecast of each of these rows, in rising order, from earlier days alone.
+
+        This refits before every match day. A model that can do it in one pass overrides it.
+        """
+        days = []
+        for today in np.split(rows, np.flatnonzero(np.diff(matches.day[rows])) + 1):
+            known = matches.before(matches.frame["date"][int(today[0])])
+            days.append(self.fit(known).distribution(matches.take(today).unplayed()))
+        return days[0].followed_by(days[1:])
+
+
+class Fitted(ABC):
+    """What a model has learnt from `matches`."""
+
+    def __init__(self, model: Model, matches: Matches) -> None:
+        self.model, self.matches = model, matches
+
+    @abstractmethod
+    def ratings(self) -> pl.DataFrame:
+        """`team`, `rating` and the model's own columns. See `rating_frame`."""
+
+    @abstractmethod
+    def distribution(self, fixtures: Matches) -> Distribution:
+        """Forecasts of unplayed matches among the same teams."""
+
+    def sampler(self, fixtures: Matches, cold: bool) -> "Sampler":
+        """What plays these fixtures in a simulation. By default, draws from `distribution`."""
+        from leaguecast.models.sampler import FixedSampler
+
+        return FixedSampler(self.distribution(fixtures))
+
+    def summary(self) -> dict[str, float | str]:
+        """Figures about the fit as a whole, such as its home advantage."""
+        return {}
+
+    def details(self) -> dict[str, pl.DataFrame]:
+        """The model's further tables by name, such as its regressions or learnt effects."""
+        return {}
+
+    def history(self) -> pl.DataFrame:
+        """`date, season, team, opponent, rating`: both sides' ratings after every match.
+
+        This refits after every match day. A model that can do it in one pass overrides it.
+        """
+        played = self.matches.take(self.matches.played)
+        home, away = np.zeros((2, len(played)))
+        for day in np.unique(played.day):
+            rows = np.flatnonzero(played.day == day)
+            tomorrow = played.frame["date"][int(rows[0])] + dt.timedelta(days=1)
+            known = self.matches.through(played.seasons[played.season[rows].max()])
+            ratings = self.model.fit(known.before(tomorrow)).ratings()
+            by_team = dict(ratings.select("team", "rating").rows())
+            for side, teams in ((home, played.home), (away, played.away)):
+                side[rows] = [by_team.get(played.teams[team], np.nan) for team in teams[rows]]
+        return self.history_frame(rating=(home, away))
+
+    def rating_frame(self, rating: Floats, **columns: Any) -> pl.DataFrame:
+        """The current teams, best first, from arrays with an entry for each of `matches.teams`."""
+        matches = self.matches
+        if self.model.shifts:
+            teams = np.arange(len(matches.teams))
+            today = np.full(len(teams), day_number(matches.today))
+            columns["shift"] = shifted(self.model.shifts, matches, teams, today)
+            rating = rating + columns["shift"]
+        frame = pl.DataFrame({"team": matches.teams, "rating": rating, **columns})
+        current = frame.filter(matches.active[matches.current_season])
+        return current.sort("rating", "team", descending=[True, False], nulls_last=True)
+
+    def history_frame(self, **columns: tuple[Floats, Floats]) -> pl.DataFrame:
+        """Two rows a played match, from (home, away) arrays with an entry for each of them."""
+        played = self.matches.frame.filter(self.matches.played).with_row_index()
+        sides = [
+            played.select("index", "date", "season", team=team, opponent=opponent).with_columns(
+                pl.Series(name, pair[side]) for name, pair in columns.items()
+            )
+            for side, (team, opponent) in enumerate([("home", "away"), ("away", "home")])
+        ]
+        return pl.concat(sides).sort("index", maintain_order=True).drop("index")
+
+    def forecast(
+        self,
+        home: str | None = None,
+        away: str | None = None,
+        *,
+        venue: str | None = None,
+        neutral: bool = False,
+        date: DateLike | None = None,
+        all: bool = False,
+    ) -> Forecast:
+        """Every market for one pairing, or else for the next round, or for `all` fixtures."""
+        fixtures = choose_fixtures(self.matches, home, away, venue, neutral, date, all)
+        return Forecast(fixtures, self.distribution(fixtures))
+
+    def predict(
+        self,
+        home: str | None = None,
+        away: str | None = None,
+        *,
+        line: float | None = None,
+        total: float | None = None,
+        **choice: Any,
+    ) -> pl.DataFrame:
+        """One row a match, chosen as in `forecast`. See `Forecast.table`."""
+        return self.forecast(home, away, **choice).table(line, total)

@@ -1,0 +1,84 @@
+"""Models by name, and the way in for fitting one."""
+
+import inspect
+import runpy
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+
+from leaguecast.errors import LeaguecastError, suggest
+from leaguecast.matches.table import DateLike, Matches
+from leaguecast.models.parameters import ParamsLike, read_parameters
+from leaguecast.models.protocol import Fitted, Model
+from leaguecast.models.shifts import Shift
+
+DEFAULT = "kalman"
+MODELS = {
+    "kalman": "kalman.model.Kalman",
+    "arc-elo": "arc_elo.ArcElo",
+    "vsrs": "vsrs.Vsrs",
+    "sogr": "sogr.Sogr",
+    "nested-poisson": "nested_poisson.model.NestedPoisson",
+    "poseidon": "poseidon.Poseidon",
+    "dixon-coles": "dixon_coles.DixonColes",
+}
+ModelLike = Model | type[Model] | str
+
+
+def make_model(
+    model: ModelLike = DEFAULT, params: ParamsLike | None = None, shifts: Sequence[Shift] = ()
+) -> Model:
+    """A model from its name, class, Python file or file of forecasts, with parameters set."""
+    if isinstance(model, str):
+        model = _named(model)
+    made = model() if isinstance(model, type) else model
+    values, tuned_to = read_parameters(params or {}, made.name)
+    made = made.changed(values, shifts)
+    made.tuned_to = tuned_to or made.tuned_to
+    return made
+
+
+def fit(
+    matches: Matches,
+    model: ModelLike = DEFAULT,
+    *,
+    as_of: DateLike | None = None,
+    params: ParamsLike | None = None,
+    shifts: Sequence[Shift] = (),
+) -> Fitted:
+    """Fit a model to the matches played before `as_of`."""
+    if not isinstance(matches, Matches):
+        raise LeaguecastError(
+            "Pass the table that read_matches(files or frames, league=...) gives."
+        )
+    return make_model(model, params, shifts).fit(matches.before(as_of))
+
+
+def _named(name: str) -> Model | type[Model]:
+    path = Path(name)
+    if path.suffix.lower() == ".py":
+        return _defined_in(path)
+    if path.suffix:
+        from leaguecast.models.external import External
+
+        return External(path)
+    key = name.strip().lower().replace("_", "-")
+    if key not in MODELS:
+        raise LeaguecastError(f"Unknown model '{name}'.{suggest(name, MODELS)}")
+    module, _, attribute = MODELS[key].rpartition(".")
+    found: type[Model] = getattr(import_module(f"leaguecast.models.{module}"), attribute)
+    return found
+
+
+def _defined_in(path: Path) -> type[Model]:
+    if not path.is_file():
+        raise LeaguecastError(f"{path}: there is no such file.")
+    defined = [
+        value
+        for value in runpy.run_path(str(path), run_name="leaguecast_user_model").values()
+        if isinstance(value, type) and value.__module__ == "leaguecast_user_model"
+        if issubclass(value, Model) and not inspect.isabstract(value)
+    ]
+    if len(defined) != 1:
+        raise LeaguecastError(f"{path}: define exactly one subclass of leaguecast.Model, with fit.")
+    return defined[0]

@@ -1,0 +1,36 @@
+"""Kernels for features that run through a match table in order."""
+
+import numpy as np
+
+from leaguecast.arrays import Bools, Floats, Ints
+from leaguecast.jit import kernel
+
+_FADE = 0.999  # a match's weight, for each match that follows it
+
+
+@kernel
+def fading_sums(values: Floats) -> tuple[Floats, Floats]:
+    """The faded sum and count of the values before each index, and after the last."""
+    sums, weights = np.zeros(len(values) + 1), np.zeros(len(values) + 1)
+    total = weight = 0.0
+    for row in range(len(values)):
+        if not np.isnan(values[row]):
+            total, weight = total * _FADE + values[row], weight * _FADE + 1
+        sums[row + 1], weights[row + 1] = total, weight
+    return sums, weights
+
+
+@kernel
+def matches_so_far(
+    home: Ints, away: Ints, day: Ints, season: Ints, counted: Bools, teams: int
+) -> Floats:
+    """For each row, the most matches that either side has had on its season's earlier days."""
+    most, tally = np.zeros(len(home)), np.zeros((season.max() + 1, teams))
+    settled = 0
+    for row in range(len(home)):
+        while day[settled] < day[row]:
+            tally[season[settled], home[settled]] += counted[settled]
+            tally[season[settled], away[settled]] += counted[settled]
+            settled += 1
+        most[row] = max(tally[season[row], home[row]], tally[season[row], away[row]])
+    return most

@@ -1,0 +1,140 @@
+"""How a model plays matches in a block of simulated runs."""
+
+from abc import ABC, abstractmethod
+from copy import copy
+from typing import Self
+
+import numpy as np
+
+from leaguecast.arrays import Floats, Ints
+from leaguecast.jit import inline, kernel
+from leaguecast.lanes import bits, keys, u32
+from leaguecast.models.distributions import Distribution, Scores
+
+_ANY_RESULT = np.ones(3)
+
+
+class Sampler(ABC):
+    """Plays the rows of one fixture table.
+
+    It is built once and must pickle. Each block gets a copy from `start`, and plays the regular
+    rows once each, in order. The later rows are every pairing that a knockout stage could need.
+
+    `outlook` is all that a subclass must give. One whose runs differ also gives `reset` and
+    `observe`, and overrides `play` and `play_pairings` with kernels to be fast.
+    """
+
+    mode = "cold"  # or "hot": ratings move within a run; or "drawn": each run draws its strengths
+    runs: int
+    rng: np.random.Generator
+    run_keys: Ints
+
+    def start(self, runs: int, rng: np.random.Generator) -> Self:
+        block = copy(self)
+        block.runs, block.rng, block.run_keys = runs, rng, keys(rng, runs)
+        block.reset()
+        return block
+
+    def reset(self) -> None:  # noqa: B027
+        """Make this block's state, as `[team, run]` arrays."""
+
+    @abstractmethod
+    def outlook(self, rows: Ints) -> Distribution:
+        """The distribution of fixture `rows[run]` in each run, as that run stands."""
+
+    def observe(self, rows: Ints, home: Ints, away: Ints) -> None:  # noqa: B027
+        """Learn that fixture `rows[run]` ended `home[run]` to `away[run]`. Skip rows below 0."""
+
+    def play(self, rows: Ints, home: Ints, away: Ints) -> None:
+        """Play `rows[match]` in every run, and write the scores to `home` and `away[match, run]`."""
+        self.play_pairings(np.repeat(rows[:, None], self.runs, axis=1), home, away)
+
+    def play_pairings(self, rows: Ints, home: Ints, away: Ints) -> None:
+        """Play `rows[match, run]`, as in finals. A row below 0 is not played in that run."""
+        for match, fixtures in enumerate(rows):
+            outlook = self.outlook(fixtures.clip(0))
+            (home[match], away[match]), _ = outlook.draw(_ANY_RESULT, self.runs, self.rng)
+            self.observe(fixtures, home[match], away[match])
+
+    def decider(self, rows: Ints, extra_time: bool) -> Floats | None:
+        """The home side's chance of going through if `rows[match, run]` is level; None for half.
+
+        It is asked before the match is played.
+        """
+        return None
+
+
+class FixedSampler(Sampler):
+    """Draws every run from the same distributions, by Walker's alias method."""
+
+    def __init__(self, distribution: Distribution) -> None:
+        self.distribution = distribution
+        home, away, p = distribution.cells()
+        packed = np.broadcast_to((home << 16 | away).astype(np.uint32), p.shape)
+        self.table = np.empty((*p.shape, 3), np.uint32)
+        _build_aliases(np.ascontiguousarray(p, float), packed.copy(), self.table)
+
+    def outlook(self, rows: Ints) -> Distribution:
+        return self.distribution.take(rows[:1] if (rows == rows[0]).all() else rows)
+
+    def play(self, rows: Ints, home: Ints, away: Ints) -> None:
+        _play(self.table, rows, self.run_keys, keys(self.rng, len(rows)), home, away)
+
+    def play_pairings(self, rows: Ints, home: Ints, away: Ints) -> None:
+        _play_pairings(self.table, rows, self.run_keys, keys(self.rng, len(rows)), home, away)
+
+
+@kernel
+def _build_aliases(p: Floats, packed: Ints, table: Ints) -> None:
+    """Fill `table[match, cell]` with a threshold, the score below it and the score above it."""
+    cells = p.shape[1]
+    share, queue = np.empty(cells), np.empty(cells, np.int64)
+    for match in range(len(p)):
+        scale = cells / p[match].sum()
+        small, large = 0, cells  # two stacks, from either end of the queue
+        for cell in range(cells):
+            share[cell] = p[match, cell] * scale
+            table[match, cell, 1] = table[match, cell, 2] = packed[match, cell]
+            table[match, cell, 0] = 0
+            if share[cell] < 1:
+                queue[small] = cell
+                small += 1
+            else:
+                large -= 1
+                queue[large] = cell
+        while small > 0 and large < cells:
+            light, heavy = queue[small - 1], queue[large]
+            table[match, light, 0] = u32(share[light] * 4294967295.0)
+            table[match, light, 2] = packed[match, heavy]
+            share[heavy] -= 1 - share[light]
+            if share[heavy] < 1:
+                queue[small - 1] = heavy
+                large += 1
+            else:
+                small -= 1
+
+
+@inline
+def _draw(table: Ints, row: int, random_bits: int) -> tuple[int, int]:
+    spread = np.uint64(random_bits) * np.uint64(table.shape[1])
+    cell = spread >> np.uint64(32)
+    packed = table[row, cell, np.uint64(1 + (u32(spread) >= table[row, cell, 0]))]
+    return packed >> 16, packed & 0xFFFF
+
+
+@kernel
+def _play(table: Ints, rows: Ints, run_keys: Ints, draw_keys: Ints, home: Ints, away: Ints) -> None:
+    for match in range(len(rows)):
+        row, key = rows[match], draw_keys[match]
+        for run in range(len(run_keys)):
+            home[match, run], away[match, run] = _draw(table, row, bits(run_keys[run], key))
+
+
+@kernel
+def _play_pairings(
+    table: Ints, rows: Ints, run_keys: Ints, draw_keys: Ints, home: Ints, away: Ints
+) -> None:
+    for match in range(len(rows)):
+        for run in range(len(run_keys)):
+            row, random_bits = max(rows[match, run], 0), bits(run_keys[run], draw_keys[match])
+            home[match, run], away[match, run] = _draw(table, row, random_bits)

@@ -1,0 +1,118 @@
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from leaguecast.cli.judging import DIGITS, DrawsOption, Rivals, Span, StageOption, WithholdOption
+from leaguecast.cli.output import Format, FormatOption, progress, show
+from leaguecast.cli.source import Source
+from leaguecast.errors import LeaguecastError
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from leaguecast.evaluation.backtest import Backtest
+
+_PERCENTS = ("tips", "bin", "forecast", "observed", "low", "high", "level", "coverage")
+
+
+class Table(StrEnum):
+    summary = "summary"
+    by_season = "by-season"
+    per_match = "per-match"
+    differences = "differences"
+    beside_market = "beside-market"
+    calibration = "calibration"
+    decided_calibration = "decided-calibration"
+    coverage = "coverage"
+
+
+class Market(StrEnum):
+    proportional = "proportional"
+    shin = "shin"
+
+
+def backtest(
+    source: Source,
+    rivals: Rivals,
+    span: Span,
+    against: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Score these forecasts too, on the matches in common."),
+    ] = None,
+    table: Annotated[
+        Table | None, typer.Option("--show", case_sensitive=False, help="One table to write.")
+    ] = None,
+    per_match: Annotated[bool, typer.Option("--per-match", help="Every forecast.")] = False,
+    by_season: Annotated[bool, typer.Option("--by-season", help="Each season's scores.")] = False,
+    stage: StageOption = None,
+    draws: DrawsOption = None,
+    market: Annotated[
+        Market, typer.Option(case_sensitive=False, help="How to take the margin out of odds.")
+    ] = Market.proportional,
+    only_with_odds: Annotated[
+        bool, typer.Option("--only-with-odds", help="Score only the matches that have odds.")
+    ] = False,
+    withhold_odds: WithholdOption = False,
+    form: FormatOption = Format.table,
+) -> None:
+    """Score models on past matches, each forecast from earlier days alone."""
+    from leaguecast.evaluation.backtest import backtest as run
+    from leaguecast.evaluation.selection import span as seasons_of
+
+    asked = {table, per_match and Table.per_match, by_season and Table.by_season} & set(Table)
+    if len(asked) > 1:
+        raise LeaguecastError("Ask for one table at a time: --show, --per-match or --by-season.")
+    models, matches = rivals.make(), source.load()
+    with progress("Backtesting") as advance:
+        result = run(
+            matches,
+            models,
+            span.seasons(),
+            against=against,
+            stage=stage,
+            draws=draws,
+            market=market,
+            only_with_odds=only_with_odds,
+            withhold_odds=withhold_odds,
+            progress=advance,
+        )
+    seasons = seasons_of(matches, result.matches.season.tolist())
+    title = f"{matches.league.name} {seasons}: {'three' if result.three_way else 'two'}-way scores"
+    if not asked and form is Format.table:
+        _report(result, title)
+        return
+    frame = getattr(result, str(asked.pop() if asked else "summary").replace("-", "_"))
+    _show(frame, form, title, result.notes)
+
+
+def _show(frame: "pl.DataFrame", form: Format, title: str, notes: tuple[str, ...] = ()) -> None:
+    hidden = ["round", "stage", "venue", "margin_sd", "actual_margin", "correct"]
+    if "date" in frame.columns:
+        hidden += ["season", "tips", "margin_error", "brier", "rps", "bits"]
+    view, digits = frame.drop(hidden, strict=False), DIGITS | {"difference": 4, "standard_error": 4}
+    show(frame, form, title=title, notes=notes, view=view, percents=_PERCENTS, digits=digits)
+
+
+def _report(result: "Backtest", title: str) -> None:
+    """Seasons, the whole, and the first model's lead over each of the others."""
+    import polars as pl
+
+    summary, seasons = result.summary, result.by_season
+    if seasons["season"].n_unique() > 1:
+        _show(seasons.filter(pl.col("model") != "base rates"), Format.table, title)
+        title = "\nAll seasons"
+    complete = summary.filter(pl.col("matches") == len(result.matches))
+    _show(complete, Format.table, title)
+    if len(complete) < len(summary):
+        _show(result.beside_market, Format.table, "\nMatches with odds")
+    first = summary["model"][0]
+    gaps: dict[str, dict[str, str]] = {}
+    for _, versus, measure, _, gap, error in result.differences.filter(model=first).rows():
+        style = ".1%" if measure == "tips" else f".{DIGITS[measure]}f"
+        spread = "" if error is None else f" ± {error:{style}}"
+        gaps.setdefault(versus, {"versus": versus})[measure] = f"{gap:+z{style}}{spread}"
+    frame = pl.DataFrame(list(gaps.values())).drop("brier", "bits", strict=False)
+    heading = f"\n{first} less each of the others, with the paired standard error"
+    show(frame, Format.table, title=heading, notes=result.notes)

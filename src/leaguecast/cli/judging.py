@@ -1,0 +1,65 @@
+"""The options and layout that the commands which score forecasts share."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from leaguecast.cli.choice import MODEL_HELP, ParamsOption, SetOption, assignments
+
+if TYPE_CHECKING:
+    from leaguecast.evaluation.selection import Between
+    from leaguecast.models.protocol import Model
+
+DIGITS = dict.fromkeys(("log_loss", "brier", "rps", "bits"), 4) | {"margin_error": 2}
+
+
+class Draws(StrEnum):
+    right = "right"
+    wrong = "wrong"
+    half = "half"
+    skip = "skip"
+
+
+StageOption = Annotated[
+    str | None, typer.Option(help="Score only this stage, such as regular or finals.")
+]
+DrawsOption = Annotated[
+    Draws | None,
+    typer.Option(
+        case_sensitive=False,
+        help="What a draw does to a tip. By default right, or wrong where draws are common.",
+    ),
+]
+WithholdOption = Annotated[
+    bool, typer.Option("--withhold-odds", help="Hide the bookmakers' odds from the models.")
+]
+
+
+@dataclass
+class Span:
+    first: Annotated[
+        str | None, typer.Option("--from", metavar="SEASON", help="The first season to score.")
+    ] = None
+    last: Annotated[
+        str | None, typer.Option("--to", metavar="SEASON", help="The last season to score.")
+    ] = None
+
+    def seasons(self) -> "Between":
+        from leaguecast.evaluation.selection import Between
+
+        return Between(self.first, self.last)
+
+
+@dataclass
+class Rivals:
+    model: Annotated[list[str] | None, typer.Option(help=f"{MODEL_HELP} Repeat to compare.")] = None
+    settings: SetOption = None
+    params: ParamsOption = None
+
+    def make(self) -> dict[str, "Model"]:
+        from leaguecast.evaluation.selection import make_models
+        from leaguecast.models.registry import DEFAULT
+
+        return make_models(self.model or DEFAULT, self.params, assignments(self.settings))

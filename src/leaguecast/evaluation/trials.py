@@ -1,0 +1,112 @@
+"""A model's loss at any parameter values, with everything that they leave alone done once."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from leaguecast.arrays import Floats, Ints
+from leaguecast.errors import LeaguecastError, suggest
+from leaguecast.evaluation import scores
+from leaguecast.matches.table import Matches
+from leaguecast.models.distributions import Distribution, NormalMargin
+from leaguecast.models.forecast import Forecast
+from leaguecast.models.parameters import Values
+from leaguecast.models.protocol import Model
+
+OBJECTIVES = ("log-loss", "margin-error", "rps", "brier", "tips")
+_ALIASES = {"logloss": "log-loss", "mae": "margin-error", "margin": "margin-error", "arc": "tips"}
+
+
+def objective_named(name: str) -> str:
+    key = name.strip().lower().replace("_", "-").replace(" ", "-")
+    if _ALIASES.get(key, key) not in OBJECTIVES:
+        raise LeaguecastError(f"Unknown objective '{name}'.{suggest(name, OBJECTIVES)}")
+    return _ALIASES.get(key, key)
+
+
+class Spent(Exception):
+    """Every trial that was allowed has been run."""
+
+
+class Trials:
+    """Runs, counts and scores trials on `rows`, and keeps the best."""
+
+    def __init__(
+        self,
+        model: Model,
+        matches: Matches,
+        rows: Ints,
+        objective: str,
+        three_way: bool,
+        limit: int,
+        progress: Callable[[int, int], None] | None = None,
+    ) -> None:
+        self.model, self.matches, self.rows = model, matches, rows
+        self.objective, self.three_way = objective, three_way
+        self.limit, self.progress = limit, progress
+        self.played = matches.take(rows)
+        self.margin = scores.actual_margin(self.played)
+        self.count = self.diverged = 0
+        self.max_error = math.inf
+        self.best: Values = {}
+        self.lowest = math.inf
+
+    def losses(self, values: Values) -> Floats | None:
+        """Each match's loss, or None if the trial diverged.
+
+        Tips move in steps, so for them this gives the margin errors, which show the way.
+        """
+        return self._run(values)[0]
+
+    def loss(self, values: Values) -> float:
+        return self._run(values)[1]
+
+    def _run(self, values: Values) -> tuple[Floats | None, float]:
+        if self.count >= self.limit:
+            raise Spent
+        self.count += 1
+        if self.progress:
+            self.progress(self.count, self.limit)
+        try:
+            losses, loss = self.judge(self.model.changed(values))
+        except (ArithmeticError, ValueError, RuntimeError):
+            loss = math.nan
+        if not math.isfinite(loss):
+            self.diverged += 1
+            return None, math.inf
+        if loss < self.lowest:
+            self.best, self.lowest = values, loss
+        return losses, loss
+
+    def judge(self, model: Model) -> tuple[Floats, float]:
+        """Each match's loss, and the figure to make least."""
+        forecasts = model.walk(self.matches, self.rows)
+        if self.objective not in ("margin-error", "tips"):
+            losses = self._chance_losses(forecasts)
+            return losses, losses.sum() / len(losses)
+        errors = np.abs(forecasts.margin() - self.margin)
+        error = errors.sum() / len(errors)
+        if self.objective == "margin-error":
+            return errors, error
+        if not error <= self.max_error:
+            return errors, error  # worse than any trial under the bound, which scores below zero
+        right = scores.tips(_lean(forecasts), self.margin, credit=0).sum()
+        return errors, -right - 1 / (2 + error)  # the lesser error settles equal tips
+
+    def _chance_losses(self, forecasts: Distribution) -> Floats:
+        two_way_log_loss = self.objective == "log-loss" and not self.three_way
+        if two_way_log_loss and isinstance(forecasts, NormalMargin) and forecasts.win is not None:
+            return scores.two_way_log_loss(forecasts.win, self.margin)
+        p = Forecast(self.played, forecasts).results()
+        if self.objective == "rps":
+            return scores.rps(p, self.margin)
+        measure = scores.brier if self.objective == "brier" else scores.log_loss
+        return measure(p, self.margin, self.three_way)
+
+
+def _lean(forecasts: Distribution) -> Floats:
+    if type(forecasts) is NormalMargin:
+        return forecasts.mean if forecasts.win is None else forecasts.win - 0.5
+    p = forecasts.results()
+    return p[:, 0] - p[:, 2]

@@ -1,0 +1,194 @@
+"""Any other tool's forecasts, as a model.
+
+A match that the file lists gets the file's chances and margin. Pairings that no file could list,
+such as finals, come from ratings fitted to its forecasts by least squares.
+"""
+
+import logging
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+import polars as pl
+
+from leaguecast.arrays import Bools, Floats, Ints
+from leaguecast.errors import LeaguecastError
+from leaguecast.matches.table import FIXTURE_COLUMNS, Matches, day_number
+from leaguecast.models.distributions import Counts, Distribution, NormalMargin, Scores
+from leaguecast.models.features import error_sd, levels
+from leaguecast.models.forecast import golden_point_share
+from leaguecast.models.forecast_file import ForecastFile
+from leaguecast.models.parameters import Parameter
+from leaguecast.models.protocol import Fitted, Model
+from leaguecast.models.sampler import FixedSampler, Sampler
+
+_HALF_LIFE = 60  # days, for forecasts of matches that have been played
+_RIDGE = 1e-4
+_FEWEST_RESULTS = 20  # from which to learn how widely margins spread
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class GivenChances(NormalMargin):
+    """A normal margin whose wins, draws and losses are reweighted to `chances[match]`."""
+
+    chances: Floats
+
+    def results(self) -> Floats:
+        return self.chances
+
+    def _weights(self) -> Floats:
+        return self.chances / self._normal_results().clip(1e-300)
+
+    def margins(self) -> Counts:
+        values, p = super().margins()
+        p = p * self._weights()[:, 1 - np.sign(values)]
+        return Counts(values, p / p.sum(axis=1, keepdims=True))
+
+    def margin_cdf(self, margin: Floats) -> Floats:
+        return Distribution.margin_cdf(self, margin)
+
+    def draw(self, results: Floats, runs: int, rng: np.random.Generator) -> tuple[Scores, Floats]:
+        return super().draw(results * self._weights(), runs, rng)
+
+
+class External(Model):
+    """From a path or a frame with `date, home, away` and `p_home, p_draw, p_away` or `margin`."""
+
+    parameters: ClassVar[dict[str, Parameter]] = {
+        "margin_sd": Parameter(37, 0.1, 500, "SD of a margin about its forecast", local=True),
+    }
+
+    def __init__(self, source: Any, **values: float) -> None:
+        self.file = ForecastFile(source)
+        self.name = self.file.name  # type: ignore[misc]
+        super().__init__(**values)
+
+    def fit(self, matches: Matches) -> "FittedExternal":
+        return FittedExternal(self, matches)
+
+    def walk(self, matches: Matches, rows: Ints) -> Distribution:
+        fitted, figures = self.fit(matches), self.file.figures(matches)[rows]
+        fitted.require(matches.take(rows), np.isnan(figures).all(axis=1))
+        return fitted.spread(matches.take(rows), figures)
+
+
+class FittedExternal(Fitted):
+    model: External
+
+    def __init__(self, model: External, matches: Matches) -> None:
+        super().__init__(model, matches)
+        self.figures = model.file.figures(matches)
+        self.fixed_sd = model.values(matches.league)["margin_sd"]
+
+    def _sd(self, fixtures: Matches) -> Floats:
+        if not np.isnan(self.fixed_sd):
+            return np.full(len(fixtures), self.fixed_sd)
+        matches = self.matches
+        if matches.played.sum() < _FEWEST_RESULTS and not np.isnan(self.figures[:, 3]).all():
+            raise LeaguecastError(
+                f"{self.model.file.place}: too few results show how far margins stray from a "
+                "forecast. Add earlier results, or give their SD with --set margin_sd=POINTS."
+            )
+        errors = matches.margin - _means(self.figures, levels(matches, matches).margin_sd)
+        return error_sd(matches, fixtures, errors)
+
+    @cached_property
+    def _rated(self) -> tuple[Floats, float]:
+        """Each team's rating and the home advantage, in points, that best give the forecasts."""
+        matches = self.matches
+        means = _means(self.figures, self._sd(matches))
+        rows = np.flatnonzero(~np.isnan(means))
+        if not len(rows):
+            raise LeaguecastError(
+                f"{self.model.file.place}: none of its forecasts is for one of these matches. "
+                "Check the league, the dates and the teams' names."
+            )
+        age = (day_number(matches.today) - matches.day[rows]).clip(0)
+        weight, teams = 0.5 ** ((age - age.min()) / _HALF_LIFE), len(matches.teams)
+        columns = np.stack([matches.home[rows], matches.away[rows], np.full(len(rows), teams)])
+        signs = np.stack([np.ones(len(rows)), -np.ones(len(rows)), ~matches.neutral[rows]])
+        normal, pull = _RIDGE * np.eye(teams + 1), np.zeros(teams + 1)
+        np.add.at(normal, (columns[:, None], columns), signs[:, None] * signs * weight)
+        np.add.at(pull, columns, signs * weight * means[rows])
+        solution = np.linalg.solve(normal, pull)
+        rating = np.where(normal.diagonal()[:-1] > _RIDGE, solution[:-1], np.nan)
+        return rating - np.nanmean(rating[columns[:2, weight > 0.25]]), float(solution[-1])
+
+    def ratings(self) -> pl.DataFrame:
+        return (
+            self.rating_frame(self._rated[0])
+            .fill_nan(None)
+            .sort("rating", descending=True, nulls_last=True, maintain_order=True)
+        )
+
+    def summary(self) -> dict[str, float | str]:
+        return {"home_advantage": self._rated[1]}
+
+    def _listed(self, fixtures: Matches) -> tuple[Floats, Bools]:
+        """The file's figures for these fixtures, and which of them the match table holds."""
+        identity = ["date", "home", "away", "stage"]
+        table = self.matches.frame.select(*FIXTURE_COLUMNS)
+        asked = fixtures.frame.select(*FIXTURE_COLUMNS)
+        whole = pl.concat(
+            [table, asked.join(table, identity, "anti").unique(identity, maintain_order=True)]
+        )
+        numbered = whole.select(identity).with_row_index().unique(identity, keep="first")
+        rows = asked.join(numbered, identity, "left", maintain_order="left")["index"].to_numpy()
+        return self.model.file.figures(self.matches.with_rows(whole))[rows], rows < len(table)
+
+    def require(self, fixtures: Matches, missing: Bools) -> None:
+        if missing.any():
+            first = fixtures.frame.filter(missing).row(0, named=True)
+            more = f", or for {missing.sum() - 1:,} more" if missing.sum() > 1 else ""
+            raise LeaguecastError(
+                f"{self.model.file.place}: there is no forecast for {first['home']} v "
+                f"{first['away']} on {first['date']}{more}. Add a row for each fixture."
+            )
+
+    def distribution(self, fixtures: Matches) -> Distribution:
+        figures, in_table = self._listed(fixtures)
+        return self._completed(fixtures, figures, in_table & ~fixtures.finals)
+
+    def sampler(self, fixtures: Matches, cold: bool) -> Sampler:
+        return FixedSampler(self._completed(fixtures, self._listed(fixtures)[0], ~fixtures.finals))
+
+    def _completed(self, fixtures: Matches, figures: Floats, required: Bools) -> Distribution:
+        missing = np.isnan(figures).all(axis=1)
+        self.require(fixtures, missing & required)
+        if missing.any():
+            rating, hosting = self._rated
+            gap = rating[fixtures.home] - rating[fixtures.away] + hosting * ~fixtures.neutral
+            self.require(fixtures, missing & np.isnan(gap))
+            figures[missing, 3] = gap[missing]
+            logging.getLogger("leaguecast").info(
+                "Pairings that %s lacks, such as finals, come from ratings fitted to it.",
+                self.model.file.place,
+            )
+        return self.spread(fixtures, figures)
+
+    def spread(self, fixtures: Matches, figures: Floats) -> GivenChances:
+        """Margin distributions that keep the chances and margins given."""
+        sd = self._sd(fixtures)
+        mean = _means(figures, sd)
+        # Further out, the underdog's side of the normal would have too little weight to scale up.
+        sd = np.maximum(sd, np.abs(mean) / 4)
+        normal = NormalMargin(mean, sd, levels(self.matches, fixtures).loser_score)
+        given = _before_golden_point(figures[:, :3], golden_point_share(fixtures))
+        chances = np.where(np.isnan(given), normal.results(), given)
+        return GivenChances(mean, sd, normal.loser, chances=chances)
+
+
+def _means(figures: Floats, sd: Floats) -> Floats:
+    """The margins given, or else those at which a normal has the chances given."""
+    from scipy.special import ndtri
+
+    win = (figures[:, 0] + figures[:, 1] / 2).clip(1e-4, 1 - 1e-4)
+    return np.where(np.isnan(figures[:, 3]), sd * ndtri(win), figures[:, 3])
+
+
+def _before_golden_point(chances: Floats, settles: Floats) -> Floats:
+    """The chances at full time that golden point would turn into those given."""
+    settled = chances[:, 1] * settles / np.where(settles < 1, 1 - settles, np.inf)
+    settled = np.minimum(settled, 2 * chances[:, [0, 2]].min(axis=1))
+    return chances + settled[:, None] * np.array([-0.5, 1, -0.5])

@@ -1,0 +1,149 @@
+"""Another tool's match forecasts, read from a table and lined up with a league's matches."""
+
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from leaguecast.arrays import Floats, Ints
+from leaguecast.errors import LeaguecastError, warn
+from leaguecast.leagues.names import Names
+from leaguecast.matches.table import Matches
+
+_FIGURES = ("p_home", "p_draw", "p_away", "margin")
+_ROUNDING = 0.021  # three chances, each to the nearest per cent
+_DAYS = 1 << 20  # room for any date in a key
+# How a row may differ from its match, nearest first: days late, and whether the hosts are swapped.
+_NEAR = [
+    (0, False),
+    (1, False),
+    (-1, False),
+    (0, True),
+    (1, True),
+    (-1, True),
+    (2, False),
+    (-2, False),
+]
+
+
+class ForecastFile:
+    """Rows of `date, home, away`, with `p_home, p_draw, p_away`, or `margin`, or both."""
+
+    def __init__(self, source: Any, name: str | None = None) -> None:
+        on_disk = isinstance(source, str | PathLike)
+        self.name = name or (Path(source).stem if on_disk else "forecasts")
+        self.place = str(source) if on_disk else self.name
+        frame = pl.read_csv(source, try_parse_dates=True) if on_disk else source
+        frame = frame.with_row_index("line", 2).with_columns(
+            pl.lit(None, pl.Float64).alias(n) for n in _FIGURES if n not in frame.columns
+        )
+        self.rows = self._checked(frame.select("line", "date", "home", "away", *_FIGURES))
+
+    def _refuse(self, faulty: pl.DataFrame, problem: str) -> None:
+        if faulty.height:
+            raise LeaguecastError(f"{self.place}, row {faulty['line'][0]}: {problem}")
+
+    def _checked(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """Rows that forecast something, with three chances that add up to one, or none."""
+        frame = frame.filter(pl.any_horizontal(pl.col(_FIGURES).is_not_null()))
+        if frame.is_empty():
+            raise LeaguecastError(f"{self.place}: it has no forecasts. Fill in p_home or margin.")
+        home, draw, away = (pl.col(name) for name in _FIGURES[:3])
+        total = pl.sum_horizontal(home, draw, away)
+        if frame.select(total.filter(home.is_not_null()).median().fill_null(0) > 2).item():
+            frame = frame.with_columns(home / 100, draw / 100, away / 100)
+        lacking = home.is_null() & (draw.is_not_null() | away.is_not_null())
+        self._refuse(frame.filter(lacking), "p_home is blank. Fill it in.")
+        frame = frame.with_columns(away.fill_null((1 - home - draw.fill_null(0)).clip(0)))
+        rest = 1 - home - away
+        frame = frame.with_columns(draw.fill_null(rest * (rest > 1e-9)))
+        wrong = ((total - 1).abs() > _ROUNDING) | (pl.min_horizontal(home, draw, away) < 0)
+        self._refuse(
+            frame.filter(home.is_not_null() & wrong),
+            "p_home, p_draw and p_away must each be from 0 to 1, and add up to 1.",
+        )
+        frame = frame.with_columns(home / total, draw / total, away / total)
+        frame = frame.unique(pl.exclude("line"), keep="first", maintain_order=True)
+        self._refuse(
+            frame.filter(~pl.struct("date", "home", "away").is_first_distinct()),
+            "this match has a different forecast on an earlier row. Keep one forecast a match.",
+        )
+        return frame.sort("date", maintain_order=True)
+
+    def figures(self, matches: Matches) -> Floats:
+        """`[row, 4]`: each match's three chances and margin, NaN where the file has none.
+
+        Rows about other matches, such as another league's, are passed over.
+        """
+        return matches.memo(self, lambda: self._lined_up(matches))
+
+    def _lined_up(self, matches: Matches) -> Floats:
+        home, away = self._sides(matches)
+        day = self.rows["date"].to_physical().to_numpy()
+        given = self.rows.select(_FIGURES).to_numpy()
+        figures = np.full((len(matches), 4), np.nan)
+        waiting, spare = np.ones(len(matches), bool), (home >= 0) & (away >= 0)
+
+        def key(first: Ints, second: Ints, when: Ints) -> Ints:
+            return (first.astype(np.int64) * len(matches.teams) + second) * _DAYS + when
+
+        def pair_off(theirs: Ints, ours: Ints, swapped: bool = False) -> int:
+            rows, lines = np.flatnonzero(waiting), np.flatnonzero(spare)
+            _, row, line = np.intersect1d(ours[rows], theirs[lines], return_indices=True)
+            found = given[lines[line]]
+            figures[rows[row]] = found[:, [2, 1, 0, 3]] * [1, 1, 1, -1] if swapped else found
+            waiting[rows[row]] = spare[lines[line]] = False
+            return len(row)
+
+        dated = key(matches.home, matches.away, matches.day)
+        for late, swapped in _NEAR:
+            sides = (away, home) if swapped else (home, away)
+            pair_off(key(*sides, day - late), dated, swapped)
+        self._warn_of_names(matches, np.flatnonzero(waiting), home, away, day)
+
+        # A fixture may have moved since the file was made, so any date in its season will do.
+        waiting &= ~matches.played & ~matches.finals
+        seasons, first = np.unique(matches.season, return_index=True)
+        opening = matches.day[first] - 2
+        season = np.append(seasons, -1)[np.searchsorted(opening, day, side="right") - 1]
+        spare &= day < opening.max() + 365
+        while pair_off(key(home, away, season), key(matches.home, matches.away, matches.season)):
+            pass
+        return figures
+
+    def _sides(self, matches: Matches) -> tuple[Ints, Ints]:
+        """Each row's teams as indices, or -1."""
+        clubs = matches.league.teams
+        names = Names(
+            {team: clubs[team].aliases if team in clubs else () for team in matches.teams}
+        )
+        index = {team: number for number, team in enumerate(matches.teams)}
+        home, away = (
+            side.replace_strict(
+                {text: index.get(names.get(text) or "", -1) for text in side.unique()},
+                return_dtype=pl.Int64,
+            ).to_numpy()
+            for side in (self.rows["home"], self.rows["away"])
+        )
+        return home, away
+
+    def _warn_of_names(
+        self, matches: Matches, unmatched: Ints, home: Ints, away: Ints, day: Ints
+    ) -> None:
+        """Name any unknown team whose opponent has a match without a forecast on that day."""
+        strangers: set[str] = set()
+        for column, own, other, ours in (
+            ("home", home, away, matches.away),
+            ("away", away, home, matches.home),
+        ):
+            gaps = ours[unmatched].astype(np.int64) * _DAYS + matches.day[unmatched]
+            strangers |= set(
+                self.rows[column].filter((own < 0) & np.isin(other * _DAYS + day, gaps))
+            )
+        if strangers:
+            warn(
+                f"{self.place}: forecasts for {', '.join(sorted(strangers)[:10])} were not used, "
+                "as no team has that name. Respell it, or add it to the team's aliases."
+            )

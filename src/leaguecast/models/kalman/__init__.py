@@ -1,0 +1,1 @@
+"""The default model: a state-space model of every team's strength."""

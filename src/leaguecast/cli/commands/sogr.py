@@ -1,0 +1,44 @@
+from typing import Annotated
+
+import typer
+
+from leaguecast.cli.output import Format, FormatOption, show
+from leaguecast.cli.source import Source
+
+
+def sogr(
+    source: Source,
+    season: Annotated[
+        str | None, typer.Option(help="By default, the latest with a result.")
+    ] = None,
+    half: Annotated[
+        int | None, typer.Option(min=1, max=2, help="The first or second half of the games.")
+    ] = None,
+    first: Annotated[
+        str | None, typer.Option("--from", metavar="YYYY-MM-DD", help="The first day of games.")
+    ] = None,
+    last: Annotated[
+        str | None, typer.Option("--to", metavar="YYYY-MM-DD", help="The last day of games.")
+    ] = None,
+    finals: Annotated[bool, typer.Option(help="Count finals.")] = True,
+    residuals: Annotated[bool, typer.Option("--residuals", help="List each game's fit.")] = False,
+    statistics: Annotated[
+        bool, typer.Option("--statistics", help="List the fit's statistics, unrounded.")
+    ] = False,
+    form: FormatOption = Format.table,
+) -> None:
+    """Rate the teams by least squares on any set of games: a season, a half or a date range."""
+    import polars as pl
+
+    from leaguecast.evaluation import set_of_games
+
+    matches = source.load()
+    games = set_of_games.sogr(matches, season, half=half, first=first, last=last, finals=finals)
+    dates = games.residuals["date"]
+    title = f"{matches.league.name}: Set of Games Ratings, {dates[0]} to {dates[-1]}"
+    if statistics:
+        frame = pl.DataFrame([games.statistics]).unpivot(variable_name="statistic")
+        show(frame, form, title=title, digits={"value": 3})
+    else:
+        notes = [f"{name.replace('_', ' ')}: {v:z.5g}" for name, v in games.statistics.items()]
+        show(games.residuals if residuals else games.ratings, form, title=title, notes=notes)

@@ -1,0 +1,134 @@
+"""The weighted Dixon-Coles likelihood, and its maximum by Newton's method.
+
+The estimates are each team's attack, then each team's defence, then the level, the home advantage
+and rho.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from leaguecast.arrays import Floats, Ints
+from leaguecast.errors import warn
+from leaguecast.jit import kernel
+from leaguecast.models.goal_counts import USUAL_GOALS
+
+USUAL = (np.log(USUAL_GOALS) - 0.125, 0.25, 0.0)  # the level, the home advantage and rho
+_FIRMNESS = (0.25, 4.0, 8.0)  # of their priors, beside a team's
+_LEAST_SHRINKAGE = 1e-6  # settles the sums that the likelihood leaves free
+_RHO_WALL, _WALL_POWER = 0.6, 16  # stops rho running away where a low score has never occurred
+_TOLERANCE = 1e-12  # on the log likelihood that a further step would gain
+
+
+class Games(NamedTuple):
+    home: Ints
+    away: Ints
+    home_goals: Floats
+    away_goals: Floats
+    hosted: Floats  # 0 on neutral ground
+    weight: Floats
+
+
+class Maximum(NamedTuple):
+    estimates: Floats
+    information: Floats  # of the likelihood alone
+    log_likelihood: float  # without the terms in the scores alone
+
+
+def maximise(games: Games, start: Floats, shrinkage: float) -> Maximum:
+    """The estimates that maximise the likelihood, less `shrinkage / 2` of each squared strength."""
+    usual, firmness = np.zeros(len(start)), np.full(len(start), max(shrinkage, _LEAST_SHRINKAGE), float)
+    usual[-3:] = USUAL
+    firmness[-3:] *= _FIRMNESS
+    best, step, reached = start, np.zeros(len(start)), -np.inf
+    for _ in range(200):
+        trial = best + step
+        likelihood, gradient, information = _slopes(trial, *games)
+        pull, rho = firmness * (trial - usual), trial[-1] / _RHO_WALL
+        value = likelihood - pull @ (trial - usual) / 2 - rho**_WALL_POWER
+        if not value >= reached - 1e-9 or value == -np.inf:
+            step = step / 2
+            if reached == -np.inf:  # the start itself gives a score no chance
+                best = usual
+            continue
+        best, reached = trial, value
+        gradient -= pull
+        gradient[-1] -= _WALL_POWER * rho ** (_WALL_POWER - 1) / _RHO_WALL
+        curvature = information + np.diag(firmness)
+        curvature[-1, -1] += (_WALL_POWER / _RHO_WALL) ** 2 * rho ** (_WALL_POWER - 2)
+        step = np.linalg.solve(curvature, gradient)
+        if step @ gradient < _TOLERANCE:
+            return Maximum(best + step, information, likelihood)
+        step /= max(np.abs(step).max(), 1)
+    warn("dixon-coles did not fully converge on these matches. Raise its shrinkage.")
+    likelihood, _, information = _slopes(best, *games)
+    return Maximum(best, information, likelihood)
+
+
+@kernel
+def _slopes(
+    estimates: Floats, home: Ints, away: Ints, home_goals: Floats, away_goals: Floats,
+    hosted: Floats, weight: Floats,
+) -> tuple[float, Floats, Floats]:  # fmt: skip
+    """The log likelihood, its gradient, and the information.
+
+    The correction's share of the information is built from squares of its gradient, which keeps
+    the whole positive.
+    """
+    size, teams = len(estimates), (len(estimates) - 3) // 2
+    level, hosting, rho = size - 3, size - 2, size - 1
+    gradient, information, factor = np.zeros(size), np.zeros((size, size)), np.empty(size)
+    for index in range(size):
+        factor[index] = np.exp(-estimates[index] if teams <= index < level else estimates[index])
+    likelihood = 0.0
+    for game in range(len(home)):
+        sides, goals, w = (
+            (home[game], away[game]),
+            (home_goals[game], away_goals[game]),
+            weight[game],
+        )
+        host_factor = factor[hosting] if hosted[game] else 1.0
+        rates = (
+            factor[level] * factor[sides[0]] * factor[teams + sides[1]] * host_factor,
+            factor[level] * factor[sides[1]] * factor[teams + sides[0]],
+        )
+        by_rho = 0.0  # the slope of log tau
+        if goals[0] <= 1 and goals[1] <= 1:
+            shape = (1.0 if goals[0] else -rates[0]) * (-1.0 if goals[1] else rates[1])
+            tau = 1 + estimates[rho] * shape
+            if not tau > 0:
+                return -np.inf, gradient, information
+            by_rho = shape / tau
+            likelihood += w * np.log(tau)
+            gradient[rho] += w * by_rho
+            information[rho, rho] += w * by_rho**2
+        for side in range(2):
+            attack, defence = np.uint32(sides[side]), np.uint32(teams + sides[1 - side])
+            at_home = hosted[game] * (side == 0)
+            by_rate = 0.0 if goals[side] else estimates[rho] * by_rho
+            log_rate = estimates[level] + estimates[attack] - estimates[defence]
+            likelihood += w * (
+                goals[side] * (log_rate + at_home * estimates[hosting]) - rates[side]
+            )
+            slope = w * (goals[side] - rates[side] + by_rate)
+            curve, cross = w * (rates[side] + 2 * by_rate**2), w * by_rate * by_rho
+            for index, sign in ((attack, 1.0), (defence, -1.0)):
+                gradient[index] += sign * slope
+                information[index, index] += curve
+                information[index, hosting] += sign * at_home * curve
+                information[index, rho] += sign * cross
+            information[attack, defence] -= curve
+            if at_home:
+                gradient[hosting] += slope
+                information[hosting, rho] += cross
+    for attack in range(teams):  # the level is in a rate exactly when some attack is
+        gradient[level] += gradient[attack]
+        information[attack, level] = information[attack, attack]
+        information[teams + attack, level] = -information[teams + attack, teams + attack]
+        information[hosting, hosting] += information[attack, hosting]
+        for index in range(level, size):
+            information[level, index] += information[attack, index]
+    for row in range(size):
+        for column in range(row):
+            information[row, column] = information[column, row]
+    return likelihood, gradient, information

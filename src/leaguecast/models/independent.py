@@ -1,0 +1,57 @@
+"""A score distribution kept as each side's own."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from leaguecast.arrays import Floats
+from leaguecast.models.distributions import Cells, Counts, Distribution
+
+
+@dataclass(frozen=True, eq=False)
+class IndependentScores(Distribution):
+    """`home[match, score]` and `away[match, score]` are of one shape, and independent."""
+
+    home: Floats
+    away: Floats
+
+    def scores(self) -> Floats:
+        return self.home[:, :, None] * self.away[:, None, :]
+
+    def cells(self) -> Cells:
+        home, away = np.nonzero(np.outer(self.home.any(axis=0), self.away.any(axis=0)))
+        return Cells(home, away, self.home[:, home] * self.away[:, away])
+
+    def results(self) -> Floats:
+        fewer = np.tri(self.home.shape[1], k=-1)
+        terms = (self.home @ fewer, self.home, self.home @ fewer.T)
+        return np.stack([np.einsum("ms,ms->m", term, self.away) for term in terms], axis=1)
+
+    def expected_scores(self) -> tuple[Floats, Floats]:
+        scores = np.arange(self.home.shape[1], dtype=float)
+        return self.home @ scores, self.away @ scores
+
+    def margin(self) -> Floats:
+        home, away = self.expected_scores()
+        return home - away
+
+    def margin_sd(self) -> Floats:
+        home, away = self.expected_scores()
+        squares = np.arange(self.home.shape[1], dtype=float) ** 2
+        return np.sqrt((self.home @ squares - home**2 + self.away @ squares - away**2).clip(0))
+
+    def margins(self) -> Counts:
+        most = self.home.shape[1] - 1
+        return Counts(np.arange(-most, most + 1), self._slide(self.away))
+
+    def totals(self) -> Counts:
+        return Counts(np.arange(2 * self.home.shape[1] - 1), self._slide(self.away[:, ::-1]))
+
+    def _slide(self, other: Floats) -> Floats:
+        """Each match's cross-correlation of the home side's chances with these."""
+        size = self.home.shape[1]
+        padded = np.pad(self.home, ((0, 0), (size - 1, size - 1)))
+        windows = sliding_window_view(padded, size, axis=1)
+        sums: Floats = np.einsum("mks,ms->mk", windows, np.ascontiguousarray(other))
+        return sums

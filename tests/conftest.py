@@ -31,6 +31,13 @@ def pytest_runtest_makereport():
     return report
 
 
+@pytest.fixture(autouse=True)
+def _offline(monkeypatch, tmp_path_factory):
+    """No test reaches a real feed or the user's own downloads."""
+    monkeypatch.setenv("LEAGUECAST_OFFLINE", "1")
+    monkeypatch.setenv("LEAGUECAST_CACHE", str(tmp_path_factory.getbasetemp() / "downloads"))
+
+
 @pytest.fixture(scope="session")
 def data():
     """The folder of real results, which may not be redistributed."""

@@ -1,5 +1,6 @@
 """A league: its clubs, grounds, rules by season, and each model's parameters for it."""
 
+import datetime as dt
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
@@ -32,6 +33,8 @@ class League(Section):
     scoring: Literal["goals", "tries", "shots"] | None = None
     time_zone: str = "UTC"
     season_start_month: Annotated[int, Field(ge=1, le=12)] | None = None
+    new_calendar: dt.date | None = None  # from this day on, seasons start in its month
+    example_teams: tuple[str, ...] = ()  # who plays in invented seasons, in order of entry
     new_teams: Literal["refuse", "count", "accept"] = "accept"
     words: Words = Words()
     cities: dict[str, tuple[Latitude, Longitude]] = Field(default_factory=dict)

@@ -104,7 +104,8 @@ def _names(league: League, rules: Rules, teams: int | Sequence[str] | None) -> l
     if rules.members and not teams:
         return list(rules.members)
     count = teams or rules.team_count or min(len(league.teams), 14) or 10
-    return [*league.teams, *(f"Team {number + 1}" for number in range(count))][:count]
+    made_up = (f"Team {number + 1}" for number in range(count))
+    return [*(league.example_teams or league.teams), *made_up][:count]
 
 
 def _draw(names: list[str], rules: Rules, rng: np.random.Generator) -> tuple[Ints, Ints, Ints]:

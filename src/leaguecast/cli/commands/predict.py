@@ -35,10 +35,14 @@ def predict(
     form: FormatOption = Format.table,
 ) -> None:
     """Predict the next round, every fixture, or any match that you name."""
-    from leaguecast.competition.implied import with_implied_fixtures
+    from leaguecast.matches.fixtures import upcoming
 
     matches = source.load()
-    fitted = choice.make().fit(matches if home or away else with_implied_fixtures(matches))
+    if not (home or away or upcoming(matches).any()):
+        from leaguecast.competition.implied import with_implied_fixtures
+
+        matches = with_implied_fixtures(matches, regular=everything)
+    fitted = choice.make().fit(matches)
     forecast = fitted.forecast(home, away, venue=venue, neutral=neutral, all=everything)
     title = f"{matches.league.name}: {fitted.model.name} forecasts"
     if scorelines or distribution is Market.scores:

@@ -1,0 +1,43 @@
+from typing import Annotated
+
+import typer
+
+from leaguecast.cli.choice import Choice
+from leaguecast.cli.output import Format, FormatOption, show
+from leaguecast.cli.running import OutcomeOption, Running
+from leaguecast.cli.source import Source
+from leaguecast.errors import LeaguecastError
+
+
+def matters(
+    source: Source,
+    choice: Choice,
+    running: Running,
+    outcome: OutcomeOption = None,
+    team: Annotated[
+        str | None, typer.Option(help="Whom this team's fans should cheer for.")
+    ] = None,
+    swings: Annotated[
+        bool, typer.Option("--swings", help="Every team's chance after every result.")
+    ] = False,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Every match left, not just the next round.")
+    ] = False,
+    form: FormatOption = Format.table,
+) -> None:
+    """Rank the coming matches by how much they matter, or say whom to cheer for."""
+    watch = "all" if everything else "round"
+    season = running.simulate(source, choice, focus=outcome or True, watch=watch, proofs=False)
+    if not season.layout.watched:
+        raise LeaguecastError(f"{season.competition.record.title} has no match left to play.")
+    label = season.labels[season.competition.outcomes.find(outcome)]
+    if team or swings:
+        frame = season.guide(team) if team else season.swings()
+        view = frame.drop("expected_change", "swing", *(["team"] if team else []))
+        note = "Where nobody is named, the difference is within Monte Carlo noise."
+    else:
+        frame = view = season.importance()
+        note = "Importance is the expected change in the teams' chances, added up."
+    title = f"{season.title}\nChance of: {label}"
+    percents = ["chance", "if_home", "if_draw", "if_away", "importance", "swing"]
+    show(frame, form, title=title, notes=[note], view=view, percents=percents, digits={"error": 4})

@@ -1,0 +1,42 @@
+from typing import Annotated
+
+import typer
+
+from leaguecast.cli.choice import Choice
+from leaguecast.cli.odds import show_outcomes, show_positions
+from leaguecast.cli.output import Format, FormatOption, show
+from leaguecast.cli.running import Running
+from leaguecast.cli.source import Source
+from leaguecast.errors import LeaguecastError
+
+
+def simulate(
+    source: Source,
+    choice: Choice,
+    running: Running,
+    positions: Annotated[
+        bool, typer.Option("--positions", help="The chance of each finishing position.")
+    ] = False,
+    pairings: Annotated[
+        bool, typer.Option("--pairings", help="The likeliest pairings in the finals.")
+    ] = False,
+    errors: Annotated[
+        bool, typer.Option("--errors", help="Show each chance's Monte Carlo error.")
+    ] = False,
+    form: FormatOption = Format.table,
+) -> None:
+    """Play out the season, finals and all, and give each team's chances."""
+    if positions and pairings:
+        raise LeaguecastError("Give --positions or --pairings, not both.")
+    season = running.simulate(source, choice, proofs=not (positions or pairings))
+    if positions:
+        show_positions(season, form)
+    elif pairings:
+        if season.pairings.is_empty():
+            raise LeaguecastError("This season has no knockout stage, so it has no pairings.")
+        view = season.pairings.group_by("tie", maintain_order=True).head(5)
+        view = view.drop("round", *([] if errors else ["error"]))
+        percents, digits = ["probability"], {"error": 4}
+        show(season.pairings, form, title=season.title, view=view, percents=percents, digits=digits)
+    else:
+        show_outcomes(season, form, errors=errors)

@@ -1,0 +1,76 @@
+"""A simulated season, laid out for the terminal."""
+
+from typing import TYPE_CHECKING
+
+from leaguecast.cli.output import Format, show
+from leaguecast.text import percent
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from leaguecast.simulation.season import Season
+
+
+def _cells(season: "Season", outcome: str, teams: list[str]) -> list[str]:
+    chances = dict(season.outcomes.select("team", outcome).rows())
+    proved = {} if season.proved is None else dict(season.proved.select("team", outcome).rows())
+    return [percent(chances[team], proved=proved.get(team) is not None) for team in teams]
+
+
+def show_outcomes(season: "Season", form: Format, *, errors: bool = False) -> None:
+    import polars as pl
+
+    frame, tally = season.outcomes, season.fitted.matches.league.words.tally
+    teams, rows = frame["team"].to_list(), frame.rows(named=True)
+    record = "{wins}-{losses}-{draws}" if tally == "wins" else "{wins}-{draws}-{losses}"
+    columns = {
+        **({"group": frame["group"].to_list()} if "group" in frame.columns else {}),
+        "team": teams,
+        "W-L-D" if tally == "wins" else "W-D-L": [record.format(**row) for row in rows],
+        f"exp {tally}": frame[f"mean_{tally}"].to_list(),
+        "80% range": [f"{row[f'{tally}_low']:g}-{row[f'{tally}_high']:g}" for row in rows],
+    }
+    for name, label in season.labels.items():
+        cells = _cells(season, name, teams)
+        if season.before:
+            earlier = _cells(season.before, name, teams)
+            cells = [f"{old} → {new:>6}" for old, new in zip(earlier, cells, strict=True)]
+        if errors:
+            sizes = season.errors[name]
+            cells = [f"{cell} ±{100 * size:.2f}" for cell, size in zip(cells, sizes, strict=True)]
+        columns[label] = cells
+    if errors:
+        frame = frame.join(season.errors, on="team", suffix="_error", maintain_order="left")
+    notes = ["0% and 100% are proved."] if form is Format.table and _any_proved(frame) else []
+    if season.before and season.scenario_chance < 1:
+        notes.append(f"The chance of these results is 1 in {1 / season.scenario_chance:,.1f}.")
+    right = [*season.labels.values(), "80% range"]
+    view = pl.DataFrame(columns)
+    show(
+        frame,
+        form,
+        title=season.title,
+        notes=notes,
+        view=view,
+        percents=right,
+        digits={f"exp {tally}": 1},
+    )
+
+
+def _any_proved(frame: "pl.DataFrame") -> bool:
+    return any(name in frame.columns and frame[name].count() for name in ("clinched", "eliminated"))
+
+
+def show_positions(season: "Season", form: Format) -> None:
+    import polars as pl
+
+    index = [name for name in ("group", "team") if name in season.group_positions.columns]
+    share = pl.col("probability") * 100
+    text = pl.when(share < 0.5).then(pl.lit(".")).when(share > 99).then(pl.lit(">99"))
+    cells = season.group_positions.with_columns(
+        cell=text.otherwise(share.round().cast(int).cast(str))
+    )
+    view = cells.pivot("position", index=index, values="cell")
+    note = ["Each figure is a percentage; a dot is under 0.5%."] if form is Format.table else []
+    right = view.columns[len(index) :]
+    show(season.positions, form, title=season.title, notes=note, view=view, percents=right)

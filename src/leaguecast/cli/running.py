@@ -1,0 +1,55 @@
+"""The options of every command that simulates."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from leaguecast.cli.choice import Choice
+from leaguecast.cli.output import progress
+from leaguecast.cli.source import Source
+
+if TYPE_CHECKING:
+    from leaguecast.simulation.season import Season
+
+OutcomeOption = Annotated[
+    str | None,
+    typer.Option(help="An outcome, such as top_four. By default the finals, or else the title."),
+]
+
+
+@dataclass
+class Running:
+    runs: Annotated[int, typer.Option(help="How many times to play the season.")] = 100_000
+    seed: Annotated[int, typer.Option(help="The same seed gives the same output.")] = 0
+    cold: Annotated[bool, typer.Option("--cold", help="Fix strengths at their estimates.")] = False
+    season: Annotated[str | None, typer.Option(help="A season other than the coming one.")] = None
+    what_if: Annotated[
+        list[str] | None,
+        typer.Option(
+            help="'A beat B', 'A draw with B', 'A 2-1 B', 'A win out', 'A lose 4 points'."
+        ),
+    ] = None
+    workers: Annotated[int | None, typer.Option(help="Threads; by default, one a core.")] = None
+    cluster: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+    ] = None
+
+    def simulate(self, source: Source, choice: Choice, **options: Any) -> "Season":
+        from leaguecast.simulation.cluster import connect
+        from leaguecast.simulation.simulate import simulate
+
+        fitted = choice.make().fit(source.load())
+        with connect(self.cluster) as executor, progress("Simulating") as advance:
+            return simulate(
+                fitted,
+                self.runs,
+                self.seed,
+                cold=self.cold,
+                season=self.season,
+                what_if=self.what_if or (),
+                workers=self.workers,
+                executor=executor,
+                progress=advance,
+                **options,
+            )

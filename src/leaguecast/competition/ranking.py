@@ -1,0 +1,282 @@
+"""Kernels that add up a block of runs and put each run's teams in order, exactly.
+
+The leading criteria are packed into one integer, which orders nearly every run with vector
+comparisons. Teams that it leaves level go through the whole list of criteria, one run at a time.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from leaguecast.arrays import Floats, Ints
+from leaguecast.jit import inline, kernel
+from leaguecast.lanes import bits, clip, i32
+
+POINTS, WINS, FOR, AGAINST, PLAYED, DIFFERENCE, RATIO = range(7)
+ALL, HOME, AWAY, HEAD_TO_HEAD, HEAD_TO_HEAD_AWAY = range(5)
+
+
+class Ledger(NamedTuple):
+    """A season's table before its remaining matches, and what those matches are."""
+
+    totals: Ints  # [POINTS to PLAYED, team]; PLAYED counts the remaining matches too
+    pairs: Ints  # [team, opponent, at home or away, POINTS to PLAYED], of the results so far
+    home: Ints  # of each remaining match
+    away: Ints
+    pair_starts: Ints  # [home * teams + away]: where that pairing starts in `pair_matches`
+    pair_matches: Ints
+    awards: Ints  # points for a win, a draw and a loss
+    criteria: Ints  # [criterion, (statistic, scope, per game)]
+    restart: bool
+    meetings_needed: int  # between all tied teams, before head-to-head counts
+
+
+@kernel
+def add_up(ledger: Ledger, home_scores: Ints, away_scores: Ints, totals: Ints) -> None:
+    """Fill `totals[POINTS to AGAINST, team, run]`."""
+    win, draw, loss = ledger.awards[0], ledger.awards[1], ledger.awards[2]
+    teams, runs = totals.shape[1:]
+    for team in range(teams):
+        points, wins = totals[POINTS, team], totals[WINS, team]
+        scored, conceded = totals[FOR, team], totals[AGAINST, team]
+        _fill(wins, 0)  # until the last loop, wins in the low half and draws in the high
+        _fill(scored, ledger.totals[FOR, team])
+        _fill(conceded, ledger.totals[AGAINST, team])
+        opening, earlier_wins = ledger.totals[POINTS, team], ledger.totals[WINS, team]
+        for opponent in range(teams):
+            for pair in (team * teams + opponent, opponent * teams + team):
+                for index in range(ledger.pair_starts[pair], ledger.pair_starts[pair + 1]):
+                    match = ledger.pair_matches[index]
+                    hosts = ledger.home[match] == team
+                    own = home_scores[match] if hosts else away_scores[match]
+                    other = away_scores[match] if hosts else home_scores[match]
+                    opening += loss
+                    for run in range(runs):
+                        ours, theirs = own[run], other[run]
+                        wins[run] += i32(ours > theirs) + (i32(ours == theirs) << 16)
+                        scored[run] += ours
+                        conceded[run] += theirs
+        for run in range(runs):
+            won, drawn = wins[run] & 0xFFFF, wins[run] >> 16
+            points[run] = opening + won * (win - loss) + drawn * (draw - loss)
+            wins[run] = earlier_wins + won
+
+
+@inline
+def _fill(lanes: Ints, value: int) -> None:
+    for run in range(len(lanes)):
+        lanes[run] = value
+
+
+@inline
+def _value(statistic: int, points: Any, wins: Any, scored: Any, conceded: Any) -> float:
+    """Equal fractions of these small integers give equal doubles, and unequal ones unequal."""
+    if statistic == RATIO:
+        return float(scored) / conceded if scored or conceded else 1.0
+    if statistic == DIFFERENCE:
+        return float(scored - conceded)
+    if statistic == POINTS or statistic == WINS:  # noqa: SIM109
+        return float(points if statistic == POINTS else wins)
+    return float(scored if statistic == FOR else -conceded)
+
+
+@kernel
+def pack(ledger: Ledger, totals: Ints, group: Ints, keys: Ints) -> None:
+    """Fill `keys[team, run]`, so that a higher key is surely a higher place."""
+    teams, runs = keys.shape
+    values = np.empty((teams, runs), np.int32)
+    room = 2.0**62 / teams
+    for team in range(teams):
+        _fill(keys[team], -group[team])
+    for statistic, scope, per_game in ledger.criteria:
+        if scope != ALL:
+            return
+        # A fraction is rounded, so it must be the last thing packed.
+        rounded = statistic == RATIO or per_game
+        low, high = i32(2**30), i32(-(2**30))
+        for team in range(teams):
+            scale, games = 2.0**18 if rounded else 1.0, max(ledger.totals[PLAYED, team], 1)
+            points, wins = totals[POINTS, team], totals[WINS, team]
+            scored, conceded, lanes = totals[FOR, team], totals[AGAINST, team], values[team]
+            for run in range(runs):
+                exact = _value(statistic, points[run], wins[run], scored[run], conceded[run])
+                exact = exact / games if per_game else exact
+                lanes[run] = i32(clip(exact * scale, -(2.0**29), 2.0**29))
+            for run in range(runs):
+                low, high = min(low, lanes[run]), max(high, lanes[run])
+        span = high - low + 1
+        room /= span
+        if room < 1:
+            return
+        for team in range(teams):
+            key, lanes = keys[team], values[team]
+            for run in range(runs):
+                key[run] = key[run] * span + (lanes[run] - low)
+        if rounded:
+            return
+
+
+@inline
+def _measure(
+    ledger: Ledger, totals: Ints, home_scores: Ints, away_scores: Ints, run: int,
+    criterion: int, team: int, order: Ints, first: int, end: int,
+) -> float:  # fmt: skip
+    """One criterion for one team, with `order[first:end]` as its head-to-head opponents."""
+    statistic, scope = ledger.criteria[criterion, 0], ledger.criteria[criterion, 1]
+    points = wins = scored = conceded = played = 0
+    if scope == ALL:
+        points, wins = totals[POINTS, team, run], totals[WINS, team, run]
+        scored, conceded = totals[FOR, team, run], totals[AGAINST, team, run]
+        played, end = ledger.totals[PLAYED, team], first
+    elif scope < HEAD_TO_HEAD:
+        first, end = 0, len(order)
+    for place in range(first, end):
+        opponent = order[place]
+        for side in range(scope in (AWAY, HEAD_TO_HEAD_AWAY), 2 - (scope == HOME)):
+            points += ledger.pairs[team, opponent, side, POINTS]
+            wins += ledger.pairs[team, opponent, side, WINS]
+            scored += ledger.pairs[team, opponent, side, FOR]
+            conceded += ledger.pairs[team, opponent, side, AGAINST]
+            played += ledger.pairs[team, opponent, side, PLAYED]
+            pair = opponent * len(order) + team if side else team * len(order) + opponent
+            for index in range(ledger.pair_starts[pair], ledger.pair_starts[pair + 1]):
+                match = ledger.pair_matches[index]
+                ours, theirs = home_scores[match, run], away_scores[match, run]
+                if side:
+                    ours, theirs = theirs, ours
+                points += ledger.awards[(ours <= theirs) + (ours < theirs)]
+                wins += ours > theirs
+                scored += ours
+                conceded += theirs
+                played += 1
+    value = _value(statistic, points, wins, scored, conceded)
+    return value / max(played, 1) if ledger.criteria[criterion, 2] else value
+
+
+@inline
+def _all_met(ledger: Ledger, order: Ints, first: int, end: int) -> bool:
+    met = True
+    for one in range(first, end):
+        for other in range(first, one):
+            a, b, count = order[one], order[other], 0
+            for side, pair in enumerate((a * len(order) + b, b * len(order) + a)):
+                count += ledger.pairs[a, b, side, PLAYED]
+                count += ledger.pair_starts[pair + 1] - ledger.pair_starts[pair]
+            met &= count >= ledger.meetings_needed
+    return met
+
+
+@inline
+def _sort(order: Ints, values: Floats, first: int, end: int) -> None:
+    for place in range(first + 1, end):
+        while place > first and values[place] > values[place - 1]:
+            values[place], values[place - 1] = values[place - 1], values[place]
+            order[place], order[place - 1] = order[place - 1], order[place]
+            place -= 1
+
+
+@kernel
+def place_by_key(keys: Ints, places: Ints, orders: Ints, level: Ints) -> None:
+    """Fill `places[team, run]` with how many keys are higher, and `orders[place, run]` to match.
+
+    `level[run]` is positive where two keys are equal.
+    """
+    teams, runs = keys.shape
+    _fill(level, teams * (teams - 1) // 2)
+    for team in range(teams):
+        own, place = keys[team], places[team]
+        _fill(place, 0)
+        for rival in range(teams):
+            other = keys[rival]
+            for run in range(runs):
+                place[run] += other[run] > own[run]
+        for run in range(runs):
+            level[run] -= place[run]
+        for run in range(runs):
+            orders[np.uint32(place[run]), run] = team
+
+
+@kernel
+def split_ties(
+    ledger: Ledger, totals: Ints, home_scores: Ints, away_scores: Ints, level: Ints,
+    run_keys: Ints, lots: Ints, places: Ints, orders: Ints, split_by: Ints,
+) -> None:  # fmt: skip
+    """Finish the runs that have level keys.
+
+    A lot is drawn from `run_keys` and `lots[team]`, or is alphabetical if there are no lots.
+    `split_by[place]` gets the criterion that parts a place from the next, in the last such run.
+    """
+    teams, criteria = len(places), len(ledger.criteria)
+    order, filled, values = np.empty(teams, np.int64), np.empty(teams, np.int64), np.empty(teams)
+    # Each job: level places from first to end, the next criterion, and their mini-table's places.
+    jobs = np.empty((teams, 5), np.int64)
+    for run in range(len(level)):
+        if not level[run]:
+            continue
+        _fill(filled, 0)
+        for team in range(teams):
+            place = places[team, run]
+            order[place + filled[place]] = team
+            filled[place] += 1
+        waiting = 0
+        for place in range(teams):
+            if filled[place] > 1:
+                end = place + filled[place]
+                waiting = _push(jobs, waiting, place, end, 0, place, end)
+        while waiting:
+            waiting -= 1
+            first, end, criterion = jobs[waiting, 0], jobs[waiting, 1], jobs[waiting, 2]
+            table_first, table_end = jobs[waiting, 3], jobs[waiting, 4]
+            mini = criterion < criteria and ledger.criteria[criterion, 1] >= HEAD_TO_HEAD
+            counts = not (mini and ledger.meetings_needed) or _all_met(
+                ledger, order, table_first, table_end
+            )
+            for place in range(first, end):
+                team = order[place]
+                if criterion == criteria:
+                    values[place] = bits(run_keys[run], lots[team]) if len(lots) else -team
+                elif counts:
+                    values[place] = _measure(
+                        ledger, totals, home_scores, away_scores, run,
+                        criterion, team, order, table_first, table_end,
+                    )  # fmt: skip
+                else:
+                    values[place] = 0
+            _sort(order, values, first, end)
+            again = ledger.restart and values[first] != values[end - 1]
+            start = first
+            for place in range(first + 1, end + 1):
+                if place < end and values[place] == values[start] and criterion < criteria:
+                    continue
+                if place < end:
+                    split_by[place - 1] = criterion
+                if place - start == 1:
+                    places[order[start], run], orders[start, run] = start, order[start]
+                elif mini and not again:
+                    waiting = _push(
+                        jobs, waiting, start, place, criterion + 1, table_first, table_end
+                    )
+                else:
+                    following = 0 if again else criterion + 1
+                    waiting = _push(jobs, waiting, start, place, following, start, place)
+                start = place
+
+
+@inline
+def _push(
+    jobs: Ints, waiting: int, first: int, end: int, criterion: int, table_first: int, table_end: int
+) -> int:
+    jobs[waiting, 0], jobs[waiting, 1], jobs[waiting, 2] = first, end, criterion
+    jobs[waiting, 3], jobs[waiting, 4] = table_first, table_end
+    return waiting + 1
+
+
+@kernel
+def force_place(team: int, place: int, places: Ints, orders: Ints) -> None:
+    """Move a team to a place in every run, and close the gap."""
+    for run in range(places.shape[1]):
+        step = 1 if place > places[team, run] else -1
+        for vacant in range(places[team, run], place, step):
+            orders[vacant, run] = orders[vacant + step, run]
+            places[orders[vacant, run], run] = vacant
+        places[team, run], orders[place, run] = place, team

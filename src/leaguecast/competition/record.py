@@ -1,0 +1,185 @@
+"""What counts on a season's table so far: its teams, results, byes and rulings."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from leaguecast.arrays import Bools, Ints
+from leaguecast.errors import LeaguecastError
+from leaguecast.leagues.names import find_team
+from leaguecast.leagues.rules import Adjustment
+from leaguecast.limits import MAX_SEASON_TEAMS
+from leaguecast.matches.table import Matches, day_number
+
+
+@dataclass(frozen=True)
+class Results:
+    """Matches that count, between teams numbered within the season."""
+
+    home: Ints
+    away: Ints
+    home_score: Ints
+    away_score: Ints
+    result: Ints  # 1, 0 or -1 for the home side; an awarded match's need not follow its score
+    awarded: Bools
+
+
+class Record:
+    """One season of a match table, under that season's rules."""
+
+    def __init__(self, matches: Matches, season: int) -> None:
+        self.label, self.rules = matches.seasons[season], matches.rules(season)
+        self.title = f"{matches.league.name} {self.label}"
+        self.season, self.matches = season, matches
+        listed = [matches.teams[team] for team in matches.teams_in(season)]
+        self.groups = {
+            group: [self._canonical(name, listed) for name in names]
+            for group, names in (self.rules.groups or {"": self.rules.members}).items()
+        }
+        members = [team for names in self.groups.values() for team in names]
+        if members and (strangers := sorted({*listed} - {*members})):
+            raise LeaguecastError(
+                f"{self.title}: {', '.join(strangers)} played, but the league's rules do not list "
+                f"them. Correct the name, or add it to rules.{'groups' if self.rules.groups else 'teams'}."
+            )
+        self.teams = tuple(sorted(members or listed))
+        if len(self.teams) > MAX_SEASON_TEAMS:
+            raise LeaguecastError(
+                f"{self.title} has {len(self.teams)} teams, and the limit for one table is "
+                f"{MAX_SEASON_TEAMS}. Split the file by competition."
+            )
+        self.number = {team: number for number, team in enumerate(self.teams)}
+        self.group = np.zeros(len(self.teams), np.int32)
+        for index, names in enumerate(self.groups.values()):
+            self.group[[self.number[name] for name in names]] = index
+        self.finals = matches.take((matches.season == season) & matches.finals)
+        self.regular = matches.take((matches.season == season) & ~matches.finals)
+        self.rulings, self.unannounced = self._rulings()
+
+    def _canonical(self, name: str, listed: list[str]) -> str:
+        """A name from the rules as the matches spell it. One that is yet to play stays as it is."""
+        try:
+            return find_team(name, self.matches.league, listed)
+        except LeaguecastError:
+            return name
+
+    def find(self, name: str) -> int:
+        return self.number[find_team(name, self.matches.league, self.teams)]
+
+    def sides(self, rows: Matches) -> tuple[Ints, Ints]:
+        """Each row's teams, numbered within the season."""
+        numbers = np.array([self.number.get(team, -1) for team in rows.teams], np.int32)
+        return numbers[rows.home], numbers[rows.away]
+
+    @cached_property
+    def quota(self) -> Ints | None:
+        """How many regular matches each team plays, if the rules say."""
+        if not (self.rules.matches or self.rules.meetings):
+            return None
+        if self.rules.meetings_in_group and not self.rules.matches:
+            return (np.bincount(self.group)[self.group] - 1) * (self.rules.meetings or 1)
+        count = self.rules.team_count or len(self.teams)
+        return np.full(len(self.teams), self.rules.matches_each("", count))
+
+    def _rulings(self) -> tuple[list[Adjustment], list[Adjustment]]:
+        """The season's adjustments that have been announced, and those that have not."""
+        league, as_of = self.matches.league, self.matches.as_of
+        labels = (self.label, self.label.replace("-", "/"), str(self.matches.years[self.season]))
+        own = []
+        for ruling in (each for each in league.adjustments if each.season in labels):
+            names = {key: getattr(ruling, key) for key in ("team", "home", "away")}
+            try:
+                known = (*self.teams, *league.teams)
+                names = {key: find_team(name, league, known) for key, name in names.items() if name}
+            except LeaguecastError as error:
+                raise LeaguecastError(f"adjustments for {self.label}: {error}") from None
+            if all(name in self.number for name in names.values()):
+                own.append(ruling.model_copy(update=names))
+        expected = 0 if self.quota is None else self.quota.sum() // 2
+        listed = len(self.regular) + sum(ruling.result is not None for ruling in own)
+        ended = listed >= expected and not self.regular.has_status("scheduled").any()
+        known_now = [not as_of or (each.date < as_of if each.date else ended) for each in own]
+        return (
+            [ruling for ruling, known in zip(own, known_now, strict=True) if known],
+            [ruling for ruling, known in zip(own, known_now, strict=True) if not known],
+        )
+
+    def row_of(self, ruling: Adjustment) -> int | None:
+        """The regular row that a ruling on a match is about, if the file has it."""
+        home, away = self.sides(self.regular)
+        about = (home == self.number[ruling.home or ""]) & (away == self.number[ruling.away or ""])
+        if ruling.match_date:
+            about &= np.abs(self.regular.day - day_number(ruling.match_date)) <= 7
+        elif about.sum() > 1:
+            raise LeaguecastError(
+                f"adjustments: {ruling.home} host {ruling.away} more than once in {self.label}. "
+                "Say which match with match_date."
+            )
+        return int(about.argmax()) if about.any() else None
+
+    @cached_property
+    def standing_rows(self) -> Matches:
+        """The regular rows that no ruling has replaced."""
+        kept = np.ones(len(self.regular), bool)
+        ruled = [self.row_of(ruling) for ruling in self.rulings if ruling.result]
+        kept[[row for row in ruled if row is not None]] = False
+        return self.regular.take(kept)
+
+    @cached_property
+    def results(self) -> Results:
+        rows = self.standing_rows.take(self.standing_rows.has_status("played", "awarded"))
+        home, away = self.sides(rows)
+        margin = pl.col("home_score") - pl.col("away_score")
+        to_home = (pl.col("awarded_to") == pl.col("home")).cast(pl.Int32) * 2 - 1
+        scores = rows.frame.select(
+            "home_score", "away_score", result=pl.coalesce(to_home, margin.sign())
+        )
+        table = np.column_stack([home, away, scores.fill_null(-1).to_numpy(), ~rows.played])
+        for ruling in self.rulings:
+            sides = self.number.get(ruling.home or ""), self.number.get(ruling.away or "")
+            if isinstance(ruling.result, tuple):
+                ruled = (*ruling.result, np.sign(ruling.result[0] - ruling.result[1]))
+            elif ruling.result in ("home", "away"):
+                ruled = (-1, -1, 1 if ruling.result == "home" else -1)
+            else:
+                continue
+            table = np.vstack([table, np.array([*sides, *ruled, 1])])
+        table = table.astype(np.int64)
+        walkover = table[:, 2] < 0
+        won = table[walkover, 4:5] > 0
+        table[walkover, 2:4] = np.where(won, self.rules.walkover, self.rules.walkover[::-1])
+        home, away, home_score, away_score, result, awarded = table.T
+        return Results(home, away, home_score, away_score, result, awarded.astype(bool))
+
+    def byes(self, *, whole_season: bool) -> Ints:
+        """Each team's byes: so far, or by the end of the season."""
+        teams, declared = len(self.teams), self.rules.byes
+        if not self.rules.points.bye:
+            return np.zeros(teams, int)
+        if whole_season and declared is not None:
+            return np.full(teams, declared)
+        rows = self.regular
+        # Without labels, a round is a week from Wednesday.
+        labels = rows.frame["round"]
+        keys = (rows.day + 1) // 7 if labels.null_count() else labels.rank("dense").to_numpy()
+        _, first_row, round_of = np.unique(keys, return_index=True, return_inverse=True)
+        idle = np.ones((len(first_row), teams), bool)
+        for side in self.sides(rows):
+            idle[round_of, side] = False
+        waiting = rows.has_status("scheduled")
+        if not whole_season:
+            counted = np.bincount(round_of, ~waiting, len(idle)) > 0
+            last = first_row.argmax()
+            # With no fixtures listed, the rest of the latest round may be yet to come.
+            if not (waiting.any() or len(self.finals) or idle[last].sum() <= 1):
+                counted[last] = False
+            idle = idle[counted]
+        so_far: Ints = idle.sum(axis=0)
+        if declared is None:
+            return so_far
+        results = self.results
+        played = np.bincount(np.concatenate([results.home, results.away]), minlength=teams)
+        over = self.quota is not None and (played >= self.quota).all()
+        return np.full(teams, declared) if over else so_far.clip(max=declared)

@@ -1,0 +1,148 @@
+"""The regular matches that a season still has to play, checked against its format."""
+
+import logging
+from collections import Counter
+from itertools import combinations
+
+import numpy as np
+import polars as pl
+
+from leaguecast.arrays import Ints
+from leaguecast.competition.record import Record
+from leaguecast.errors import LeaguecastError, warn
+from leaguecast.matches.fixtures import make_fixtures
+from leaguecast.matches.table import FIXTURE_COLUMNS, Matches, day_number
+
+
+def remaining(record: Record) -> Matches:
+    """Every regular match left, in order of play. Refuses a season that it cannot complete."""
+    _check_teams(record)
+    matches, rows = record.matches, record.standing_rows
+    today = day_number(matches.today)
+    home, away = record.sides(rows)
+    counted = rows.has_status("played", "awarded", "scheduled")
+    meetings = np.zeros((len(record.teams),) * 2, int)
+    np.add.at(meetings, (home[counted], away[counted]), 1)
+    for ruling in record.rulings:
+        if ruling.result:
+            meetings[record.find(ruling.home or ""), record.find(ruling.away or "")] += 1
+    left = rows.has_status("scheduled")
+    for status in ("postponed", "abandoned", "cancelled"):
+        for row in np.flatnonzero(rows.has_status(status))[::-1]:
+            replayed = (
+                counted & (home == home[row]) & (away == away[row]) & (rows.day >= rows.day[row])
+            )
+            if _has_room(record, meetings, home[row], away[row], bool(replayed.any())):
+                meetings[home[row], away[row]] += 1
+                counted[row], left[row] = True, status != "cancelled"
+    added = []
+    for ruling in record.unannounced:
+        if ruling.result and record.row_of(ruling) is None:
+            host, guest = record.find(ruling.home or ""), record.find(ruling.away or "")
+            if _has_room(record, meetings, host, guest, replayed=False):
+                meetings[host, guest] += 1
+                added.append((host, guest, day_number(ruling.match_date or matches.today)))
+    generated = _generate(record, meetings)
+    _check_counts(record, meetings, bool(left.any()))
+    hosts, guests, days = np.array(added + generated, int).reshape(-1, 3).T
+    index = np.array([matches.teams.index(team) for team in record.teams])
+    made = make_fixtures(matches, record.season, index[hosts], index[guests], days)
+    frame = pl.concat([rows.take(left).frame.select(*FIXTURE_COLUMNS), made], how="diagonal")
+    if frame.height and record.rules.finals and record.finals.played.any():
+        host, guest = frame.select("home", "away").row(0)
+        raise LeaguecastError(
+            f"{record.title}: the finals have begun, but {frame.height} regular matches have no "
+            f"result, such as {host} v {guest}. Add the scores, or the status cancelled."
+        )
+    if generated:
+        logging.getLogger("leaguecast").info(
+            f"{len(generated)} of the season's matches are not listed. The format fixes them, so "
+            "they are spread over the rest of the season."
+        )
+    earliest = pl.lit(today, pl.Int32).cast(pl.Date)
+    frame = frame.with_columns(pl.col("date").clip(earliest), status=pl.lit("scheduled"))
+    return matches.with_rows(frame.sort("date", maintain_order=True))
+
+
+def _check_teams(record: Record) -> None:
+    expected = record.rules.team_count
+    if expected and expected != len(record.teams):
+        raise LeaguecastError(
+            f"{record.title} should have {expected} teams, but its matches name "
+            f"{len(record.teams)}: {', '.join(record.teams)}. "
+            + ("Add the missing fixtures." if expected > len(record.teams) else "Check the names.")
+        )
+    if absent := [team for team in record.teams if team not in record.matches.teams]:
+        raise LeaguecastError(
+            f"{record.title}: no match names {', '.join(absent)}. Add a fixture for each, with "
+            "blank scores, or correct the name in the league's rules."
+        )
+
+
+def _has_room(record: Record, meetings: Ints, home: int, away: int, replayed: bool) -> bool:
+    """Whether a match that was not played still holds its place in the season."""
+    if record.quota is None:
+        return not replayed
+    if record.rules.meetings:
+        return bool(meetings[home, away] + meetings[away, home] < record.rules.meetings)
+    short = record.quota - meetings.sum(axis=0) - meetings.sum(axis=1)
+    return bool(short[home] > 0 and short[away] > 0)
+
+
+def _generate(record: Record, meetings: Ints) -> list[tuple[int, int, int]]:
+    """The matches of a round robin that `meetings` lacks, which it gains, each with a day."""
+    wanted, pairs = record.rules.meetings, []
+    if not wanted:
+        return []
+    for one, other in combinations(range(len(record.teams)), 2):
+        if record.rules.meetings_in_group and record.group[one] != record.group[other]:
+            continue
+        for _ in range(wanted - meetings[one, other] - meetings[other, one]):
+            lead = meetings[one, other] - meetings[other, one]
+            pair = (other, one) if lead > 0 or (lead == 0 and (one + other) % 2) else (one, other)
+            meetings[pair] += 1
+            pairs.append(pair)
+    # Shuffled, then dealt so that nobody plays twice in a round.
+    busy: Counter[int] = Counter()
+    dealt = []
+    for index in np.random.default_rng(0).permutation(len(pairs)):
+        home, away = pairs[index]
+        busy[home] = busy[away] = max(busy[home], busy[away]) + 1
+        dealt.append((home, away, busy[home] - 1))
+    if not dealt or record.quota is None:
+        return []
+    matches, rounds = record.matches, max(busy.values())
+    today = max(day_number(matches.today), int(record.regular.day.min()))
+    last_season = matches.day[(matches.season == record.season - 1) & ~matches.finals]
+    length = np.ptp(last_season) if len(last_season) else min(7 * record.quota.max(), 300)
+    span = max(int(record.regular.day.min() + length) - today, rounds)
+    return [(home, away, today + span * number // rounds) for home, away, number in dealt]
+
+
+def _check_counts(record: Record, meetings: Ints, has_fixtures: bool) -> None:
+    counts = meetings.sum(axis=0) + meetings.sum(axis=1)
+    if record.quota is None:
+        if not (has_fixtures or (record.rules.finals and len(record.finals))):
+            raise LeaguecastError(
+                f"{record.title} lists no unplayed fixtures and declares no format, so there is no "
+                "telling what is left to play. Add the fixtures with blank scores, or give "
+                "--league a file with, say, [rules] meetings = 2 for a double round robin."
+            )
+        if np.ptp(counts):
+            warn(
+                f"{record.title}: teams have from {counts.min()} to {counts.max()} matches listed. "
+                "If fixtures are missing, the forecast is wrong."
+            )
+        return
+    for wrong, fault, remedy in (
+        (counts > record.quota, "too many", "Remove repeats, or give finals their own stage."),
+        (counts < record.quota, "too few", "Add the remaining fixtures, with blank scores."),
+    ):
+        if wrong.any():
+            listing = ", ".join(
+                f"{record.teams[team]} {counts[team]} of {record.quota[team]}"
+                for team in np.flatnonzero(wrong)
+            )
+            raise LeaguecastError(
+                f"{record.title}: these teams have {fault} regular matches: {listing}. {remedy}"
+            )

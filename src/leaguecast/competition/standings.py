@@ -1,0 +1,127 @@
+"""A season's table, in every run of a block. Today's table is a block of one run."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from leaguecast.arrays import Ints
+from leaguecast.competition import ranking
+from leaguecast.competition.ranking import AGAINST, FOR, PLAYED, POINTS, Ledger
+from leaguecast.competition.record import Record
+from leaguecast.errors import LeaguecastError
+from leaguecast.lanes import keys
+from leaguecast.leagues.rules import Adjustment
+
+HALVES = 2  # points are counted in halves
+_STATISTICS = ("points", "wins", "for", "against", "played", "difference", "ratio")
+_SCOPES = ("all", "home", "away", "head-to-head", "head-to-head away")
+_NO_KEYS = np.zeros(0, np.uint32)
+
+
+@dataclass(frozen=True)
+class Ranked:
+    """Places count from 0. The first index is 0 for the whole league and -1 for the groups.
+
+    The groups' tables follow one another, so a place there includes its group's offset.
+    """
+
+    totals: Ints  # [POINTS to AGAINST, team, run]
+    places: Ints  # [table, team, run]
+    orders: Ints  # [table, place, run]
+    split_by: Ints  # [table, place], for a block of one run
+
+
+class Standings:
+    """Ranks the teams, given scores for the matches `home` against `away`."""
+
+    def __init__(
+        self,
+        record: Record,
+        home: Ints,
+        away: Ints,
+        *,
+        whole_season: bool,
+        supposed: Sequence[Adjustment] = (),
+    ) -> None:
+        rules, teams = record.rules, len(record.teams)
+        self.group, self.byes = record.group, record.byes(whole_season=whole_season)
+        self.sizes = np.bincount(self.group, minlength=len(record.groups))
+        self.offsets = self.sizes.cumsum() - self.sizes
+        self.tables = [np.zeros_like(self.group), *([self.group] if rules.groups else [])]
+        points = rules.points
+        awards = (np.array([points.win, points.draw, points.loss]) * HALVES).astype(np.int32)
+        pairs = _pair_records(record, awards)
+        totals = pairs.sum(axis=(1, 2), dtype=np.int32).T.copy()
+        totals[POINTS] += self.byes * round(points.bye * HALVES)
+        totals[PLAYED] += np.bincount(np.concatenate([home, away]), minlength=teams)
+        self.forced: list[tuple[int, int]] = []
+        for ruling in (*record.rulings, *supposed):
+            self._apply(ruling, record, totals)
+        pairing = home.astype(np.int64) * teams + away
+        starts = np.concatenate([[0], np.bincount(pairing, minlength=teams**2).cumsum()])
+        criteria = [
+            (_STATISTICS.index(each.statistic), _SCOPES.index(each.scope), each.per_game)
+            for each in rules.order
+        ]
+        needed = (rules.meetings or 2) if rules.head_to_head_needs_all_meetings else 0
+        listed = (home, away, starts, np.argsort(pairing, kind="stable"), awards, criteria)
+        arrays = (np.array(each, np.int32) for each in listed)
+        self.ledger = Ledger(totals, pairs, *arrays, rules.restart, needed)  # type: ignore[call-arg,arg-type]
+
+    def _apply(self, ruling: Adjustment, record: Record, totals: Ints) -> None:
+        if ruling.result == "shared":
+            for name in (ruling.home, ruling.away):
+                totals[POINTS, record.find(name or "")] += round(record.rules.points.draw * HALVES)
+        if not ruling.team:
+            return
+        team = record.find(ruling.team)
+        totals[POINTS, team] += round(ruling.points * HALVES)
+        totals[FOR, team] = max(totals[FOR, team] + ruling.scored, 0)
+        totals[AGAINST, team] = max(totals[AGAINST, team] + ruling.conceded, 0)
+        if ruling.place:
+            if ruling.place > self.sizes[self.group[team]]:
+                raise LeaguecastError(
+                    f"adjustments: {ruling.team}'s table has no place {ruling.place}."
+                )
+            self.forced.append((team, int(self.offsets[self.group[team]]) + ruling.place - 1))
+
+    def rank(self, home_scores: Ints, away_scores: Ints, rng: np.random.Generator | None) -> Ranked:
+        """Scores are int16 `[match, run]`. With no generator, a lot goes by the alphabet."""
+        ledger, teams, runs = self.ledger, len(self.group), home_scores.shape[1]
+        totals = np.empty((4, teams, runs), np.int32)
+        ranking.add_up(ledger, home_scores, away_scores, totals)
+        places, orders = np.empty((2, len(self.tables), teams, runs), np.int16)
+        split_by = np.full((len(self.tables), teams), -1, np.int32)
+        packed, level = np.empty((teams, runs), np.int64), np.empty(runs, np.int32)
+        lots = (keys(rng, runs), keys(rng, teams)) if rng else (_NO_KEYS, _NO_KEYS)
+        for table, group in enumerate(self.tables):
+            if runs == 1:  # every step is taken singly, so as to say which one split each tie
+                packed[:, 0] = -group
+            else:
+                ranking.pack(ledger, totals, group, packed)
+            ranking.place_by_key(packed, places[table], orders[table], level)
+            outputs = (places[table], orders[table], split_by[table])
+            ranking.split_ties(ledger, totals, home_scores, away_scores, level, *lots, *outputs)
+        for team, place in self.forced:
+            ranking.force_place(team, place, places[-1], orders[-1])
+        return Ranked(totals, places, orders, split_by)
+
+    def as_it_stands(self) -> Ranked:
+        """For standings with no matches to come."""
+        nothing = np.empty((0, 1), np.int16)
+        return self.rank(nothing, nothing, None)
+
+
+def _pair_records(record: Record, awards: Ints) -> Ints:
+    results, points, teams = record.results, record.rules.points, len(record.teams)
+    forfeit = round((points.loss if points.forfeit is None else points.forfeit) * HALVES)
+    pairs = np.zeros((teams, teams, 2, 5), np.int32)
+    sides = [(results.home, results.home_score), (results.away, results.away_score)]
+    for side, sign in enumerate((1, -1)):
+        (team, scored), (opponent, conceded) = sides[side], sides[1 - side]
+        result = sign * results.result
+        earned = np.where(results.awarded & (result < 0), forfeit, awards[1 - result])
+        row = np.stack([earned, result > 0, scored, conceded, np.ones_like(team)], axis=1)
+        np.add.at(pairs, (team, opponent, side), row.astype(np.int32))
+    return pairs

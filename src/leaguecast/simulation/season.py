@@ -1,0 +1,250 @@
+"""A simulated season, as frames."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from leaguecast.arrays import Floats
+from leaguecast.competition.clinching import verdicts
+from leaguecast.competition.ladder import ladder
+from leaguecast.competition.ranking import POINTS, WINS
+from leaguecast.competition.season import Competition
+from leaguecast.competition.standings import HALVES
+from leaguecast.errors import LeaguecastError
+from leaguecast.models.protocol import Fitted
+from leaguecast.simulation import importance
+from leaguecast.simulation.tallies import Layout, Tallies
+
+_STATISTICS = {"points": POINTS, "wins": WINS}
+
+
+@dataclass(frozen=True, repr=False)
+class Season:
+    """`mode` says how a run carries uncertainty: "hot", "drawn" or "cold"; or is "finished".
+
+    `proved` has a column an outcome: true if clinched, false if out of reach, else null. Under
+    a what-if, `before` is the same season without it.
+    """
+
+    fitted: Fitted
+    competition: Competition
+    layout: Layout
+    tallies: Tallies
+    runs: int
+    mode: str
+    proved: pl.DataFrame | None
+    before: "Season | None"
+
+    def __repr__(self) -> str:
+        return f"{self.title}\n{self.outcomes}"
+
+    @property
+    def title(self) -> str:
+        record = self.competition.record
+        if self.mode == "finished":
+            return f"{record.title}: the season is over"
+        how = {"drawn": "strengths drawn"}.get(self.mode, self.mode)
+        since = f", from results to {last}" if (last := record.matches.last_played) else ""
+        return f"{record.title}: {self.runs:,} runs of {self.fitted.model.name} ({how}){since}"
+
+    @property
+    def teams(self) -> tuple[str, ...]:
+        return self.competition.record.teams
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """Each outcome's column, and a short heading for it."""
+        outcomes = self.competition.outcomes
+        return {name: outcomes.label(name) for name in outcomes.names}
+
+    @property
+    def effective_runs(self) -> float:
+        """How many unweighted runs would be as precise. Fewer than `runs` under a what-if."""
+        return float(self.tallies.weight[0] ** 2 / self.tallies.weight[1])
+
+    @property
+    def scenario_chance(self) -> float:
+        """The chance that a what-if's results all happen."""
+        return float(self.tallies.weight[0] / self.runs)
+
+    def _share(self, tally: Floats) -> Floats:
+        share: Floats = (tally / self.tallies.weight[0]).clip(0, 1)
+        return share
+
+    def _values(self, name: str) -> Floats:
+        statistic = _STATISTICS[name]
+        values: Floats = np.arange(self.layout.values) + self.layout.lowest[statistic]
+        return values / (HALVES if name == "points" else 1)
+
+    @cached_property
+    def outcomes(self) -> pl.DataFrame:
+        """Each team's record, expected totals with 80% ranges, and chance of each outcome."""
+        columns: dict[str, object] = {"team": self.teams}
+        for name, statistic in _STATISTICS.items():
+            p, values = self._share(self.tallies.totals[statistic]), self._values(name)
+            columns[f"mean_{name}"] = p @ values
+            for edge, level in (("low", 0.1), ("high", 0.9)):
+                columns[f"{name}_{edge}"] = values[(p.cumsum(axis=1) < level).sum(axis=1)]
+        places = self._share(self.tallies.places[-1]) @ np.arange(1, len(self.teams) + 1)
+        standings = self.competition.standings
+        columns["mean_position"] = places - standings.offsets[standings.group]
+        columns |= dict(zip(self.labels, self._share(self.tallies.outcomes[0]), strict=True))
+        record = ladder(self.competition.record)
+        shown = ("group", "team", "played", "wins", "draws", "losses", "points")
+        frame = record.select(name for name in shown if name in record.columns)
+        frame = frame.join(pl.DataFrame(columns), on="team")
+        if self.before:
+            earlier = self.before.outcomes.select("team", "mean_points", *self.labels)
+            frame = frame.join(earlier, on="team", suffix="_before")
+        if self.proved is not None:
+            frame = frame.join(verdicts(self.proved), on="team")
+        return frame.sort(*(["group"] if "group" in frame.columns else []), "mean_position", "team")
+
+    @cached_property
+    def errors(self) -> pl.DataFrame:
+        """The Monte Carlo standard error of each chance in `outcomes`."""
+        p, (total, squares) = self._share(self.tallies.outcomes[0]), self.tallies.weight
+        variance = (self.tallies.outcomes[1] * (1 - 2 * p) + squares * p**2).clip(0) / total**2
+        errors = dict(zip(self.labels, np.sqrt(variance), strict=True))
+        return self._in_order(pl.DataFrame({"team": self.teams} | errors))
+
+    def _in_order(self, frame: pl.DataFrame) -> pl.DataFrame:
+        return self.outcomes.select("team").join(frame, on="team", maintain_order="left_right")
+
+    def _with_error(self, frame: pl.DataFrame, share: pl.Expr | float = 1.0) -> pl.DataFrame:
+        """Add the error of `probability`, which was measured on a `share` of the runs."""
+        p = pl.col("probability")
+        return frame.with_columns(error=(p * (1 - p) / (share * self.effective_runs)).sqrt())
+
+    def _positions(self, table: int) -> pl.DataFrame:
+        standings, count = self.competition.standings, len(self.teams)
+        team, place = np.divmod(np.arange(count**2), count)
+        p = self._share(self.tallies.places[table]).ravel()
+        own = standings.group[team]
+        position = place + 1 - (standings.offsets[own] if table else 0)
+        columns = {"team": pl.Series(self.teams).gather(team), "position": position}
+        frame = pl.DataFrame(columns | {"probability": p})
+        if table:
+            frame = frame.insert_column(1, pl.Series("group", self._groups).gather(own))
+            frame = frame.filter((position > 0) & (position <= standings.sizes[own]))
+        return self._with_error(self._in_order(frame))
+
+    @property
+    def _groups(self) -> list[str]:
+        return [*self.competition.record.groups]
+
+    @cached_property
+    def positions(self) -> pl.DataFrame:
+        """`team, position, probability`, in one table of the whole league."""
+        return self._positions(0)
+
+    @cached_property
+    def group_positions(self) -> pl.DataFrame:
+        """As `positions`, within each team's group where there are groups."""
+        return self._positions(self.layout.tables - 1)
+
+    def _by_total(self, name: str, focus: int | None) -> pl.DataFrame:
+        tally = self.tallies.totals[_STATISTICS[name]]
+        team, value = np.nonzero(tally)
+        columns = {"team": pl.Series(self.teams).gather(team), name: self._values(name)[value]}
+        share = self._share(tally[team, value])
+        if focus is None:
+            return self._with_error(self._in_order(pl.DataFrame(columns | {"probability": share})))
+        had = self.tallies.by_total[focus, _STATISTICS[name], team, value] / tally[team, value]
+        frame = pl.DataFrame(columns | {"share": share, "probability": had.clip(0, 1)})
+        return self._with_error(self._in_order(frame), pl.col("share"))
+
+    @cached_property
+    def points(self) -> pl.DataFrame:
+        """`team, points, probability` for every final total that a run reached."""
+        return self._by_total("points", None)
+
+    @cached_property
+    def wins(self) -> pl.DataFrame:
+        return self._by_total("wins", None)
+
+    @cached_property
+    def pairings(self) -> pl.DataFrame:
+        """Each tie's pairings, likeliest first, with the chance that `team` wins if they meet."""
+        ties, won = self.competition.bracket.ties, self._share(self.tallies.pairings)
+        met = won + won.transpose(0, 2, 1)
+        tie, one, other = np.nonzero(np.triu(met))
+        favourite = won[tie, one, other] >= won[tie, other, one]
+        one, other = np.where(favourite, one, other), np.where(favourite, other, one)
+        columns = {
+            "tie": pl.Series([each.name for each in ties], dtype=pl.String).gather(tie),
+            "round": pl.Series([each.round for each in ties], dtype=pl.String).gather(tie),
+            "team": pl.Series(self.teams).gather(one),
+            "opponent": pl.Series(self.teams).gather(other),
+            "probability": met[tie, one, other].clip(0, 1),
+            "p_win": won[tie, one, other] / met[tie, one, other],
+        }
+        return self._with_error(pl.DataFrame(columns)[np.lexsort((-met[tie, one, other], tie))])
+
+    def _focus(self, outcome: str | None) -> int:
+        outcomes, chosen = self.competition.outcomes, self.layout.focus.tolist()
+        if outcome is None and chosen:
+            return 0
+        name = outcomes.find(outcome)
+        if outcomes.names.index(name) not in chosen:
+            raise LeaguecastError(f"This needs simulate(..., focus={name!r}).")
+        return int(chosen.index(outcomes.names.index(name)))
+
+    def _tally_name(self, by: str | None) -> str:
+        name = by or self.fitted.matches.league.words.tally
+        if name not in _STATISTICS:
+            raise LeaguecastError(f"by is '{by}'. Give 'wins' or 'points'.")
+        return name
+
+    def needed(
+        self, outcome: str | None = None, by: str | None = None, team: str | None = None
+    ) -> pl.DataFrame:
+        """For each team and final total of wins or points, the chance of a focus outcome.
+
+        `share` is the chance of finishing on that total.
+        """
+        frame = self._by_total(self._tally_name(by), self._focus(outcome))
+        return frame.filter(team=self._named(team)) if team else frame
+
+    def needed_overall(self, outcome: str | None = None, by: str | None = None) -> pl.DataFrame:
+        """As `needed`, for any team that finishes on each total."""
+        share = pl.col("share")
+        pooled = (share * pl.col("probability")).sum() / share.sum()
+        totals = self.needed(outcome, by).group_by(self._tally_name(by))
+        frame = totals.agg(share=share.sum() / len(self.teams), probability=pooled)
+        return frame.sort(self._tally_name(by))
+
+    def _named(self, team: str) -> str:
+        return self.teams[self.competition.record.find(team)]
+
+    def cut_off(self, outcome: str | None = None, by: str | None = None) -> pl.DataFrame:
+        """The distribution of the lowest total to get a focus outcome; for relegation, highest."""
+        name = self._tally_name(by)
+        tally = self.tallies.cut_offs[self._focus(outcome), _STATISTICS[name]]
+        group, value = np.nonzero(tally)
+        columns = {"group": pl.Series(self._groups).gather(group), name: self._values(name)[value]}
+        frame = pl.DataFrame(columns | {"probability": self._share(tally[group, value])})
+        return self._with_error(frame if self.layout.tables > 1 else frame.drop("group"))
+
+    def swings(self, outcome: str | None = None) -> pl.DataFrame:
+        """Each team's chance of a focus outcome after each result of each watched match."""
+        focus, tallies = self._focus(outcome), self.tallies
+        fixtures = self.competition.fixtures.frame[[*self.layout.watched]]
+        runs = self._share(tallies.results) * self.effective_runs
+        given = (
+            tallies.by_result[:, :, focus] / np.where(runs > 0, tallies.results, np.nan)[..., None]
+        )
+        now = self._share(tallies.outcomes[0, self.layout.focus[focus]])
+        unwanted = bool(self.layout.unwanted[focus])
+        return importance.swings(fixtures, self.teams, now, given, runs, unwanted)
+
+    def importance(self, outcome: str | None = None) -> pl.DataFrame:
+        """The watched matches, by how much of a focus outcome is expected to change hands."""
+        return importance.ranked(self.swings(outcome))
+
+    def guide(self, team: str, outcome: str | None = None) -> pl.DataFrame:
+        """Whom a team's fans should cheer for in each watched match, where that is clear."""
+        own = self.swings(outcome).filter(team=self._named(team))
+        return own.sort(pl.col("cheer_for").is_null(), -pl.col("swing").abs(), nulls_last=True)

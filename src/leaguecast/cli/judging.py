@@ -12,7 +12,9 @@ if TYPE_CHECKING:
     from leaguecast.evaluation.selection import Between
     from leaguecast.models.protocol import Model
 
-DIGITS = dict.fromkeys(("log_loss", "brier", "rps", "bits"), 4) | {"margin_error": 2}
+DIGITS = dict.fromkeys(("log_loss", "margin_log_loss", "brier", "rps", "bits"), 4) | {
+    "margin_error": 2
+}
 
 
 class Draws(StrEnum):

@@ -12,6 +12,7 @@ import polars as pl
 from leaguecast.arrays import Floats
 from leaguecast.errors import LeaguecastError, suggest
 from leaguecast.matches.table import Matches
+from leaguecast.models.distributions import Distribution
 
 CHANCES = ("p_home", "p_draw", "p_away")
 MEASURES = ("tips", "margin_error", "log_loss", "brier", "rps", "bits")
@@ -66,6 +67,13 @@ def log_loss(p: Floats, margin: Floats, three_way: bool) -> Floats:
     if not three_way:
         return two_way_log_loss(win_expectancy(p), margin)
     chance = np.where(margin > 0, p[:, 0], np.where(margin == 0, p[:, 1], p[:, 2]))
+    loss: Floats = -np.log(np.maximum(chance, LEAST_CHANCE))
+    return loss
+
+
+def margin_log_loss(forecasts: Distribution, margin: Floats) -> Floats:
+    """The log loss of the exact margin, which tells models apart in fewer matches."""
+    chance = forecasts.margin_cdf(margin) - forecasts.margin_cdf(margin - 1)
     loss: Floats = -np.log(np.maximum(chance, LEAST_CHANCE))
     return loss
 

@@ -9,9 +9,6 @@ from leaguecast.arrays import Floats
 
 Losses = Callable[[Floats], Floats | None]  # None from a trial that diverged
 
-# The mean loss times this stands in for a temperature, which turns each objective into something
-# like a log-likelihood. Distances can then be judged in standard errors.
-_TEMPERATURE = 1.5
 _STEP = 0.1  # of a standard error: above rounding noise, below the curvature
 _WIDEST_STEP = 0.02  # of the box
 _LONGEST_MOVE = 0.25  # of the box: about as far as a barely felt parameter goes in one move
@@ -19,15 +16,15 @@ _SETTLED = 0.02  # log-likelihood
 _ROUNDS = 6
 
 
-def descend(losses: Losses, start: Floats) -> bool:
+def descend(losses: Losses, start: Floats, unit: Callable[[Floats], float]) -> bool:
     """Go downhill from `start`, and say whether the search settled. The caller keeps the best."""
     point, before = start, math.inf
     for _ in range(_ROUNDS):
         here = losses(point)
         assert here is not None
-        if (before - here.sum()) / max(_TEMPERATURE * here.mean(), 1e-12) < 25 * _SETTLED:
+        if (before - here.sum()) / unit(here) < 25 * _SETTLED:
             return True
-        point, before = _Descent(losses, point, here).run(), here.sum()
+        point, before = _Descent(losses, point, here, unit(here)).run(), here.sum()
     return False
 
 
@@ -38,9 +35,8 @@ class _Descent:
     products estimates the curvature (Berndt, Hall, Hall and Hausman, 1974) at no further cost.
     """
 
-    def __init__(self, losses: Losses, start: Floats, here: Floats) -> None:
-        self.losses, self.start = losses, start
-        self.unit = max(_TEMPERATURE * float(here.mean()), 1e-12)
+    def __init__(self, losses: Losses, start: Floats, here: Floats, unit: float) -> None:
+        self.losses, self.start, self.unit = losses, start, unit
         self.opening, self.best = float(here.sum()), (0.0, start)
         self.last = (start, here)
         probes = [self._probe(axis, here) for axis in range(len(start))]

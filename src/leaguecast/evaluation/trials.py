@@ -14,7 +14,7 @@ from leaguecast.models.forecast import Forecast
 from leaguecast.models.parameters import Values
 from leaguecast.models.protocol import Model
 
-OBJECTIVES = ("log-loss", "margin-error", "rps", "brier", "tips")
+OBJECTIVES = ("log-loss", "margin-error", "margin-log-loss", "rps", "brier", "tips")
 _ALIASES = {"logloss": "log-loss", "mae": "margin-error", "margin": "margin-error", "arc": "tips"}
 
 
@@ -59,6 +59,10 @@ class Trials:
         """
         return self._run(values)[0]
 
+    def unit(self, losses: Floats) -> float:
+        """The loss that counts as one of log-likelihood, roughly, so that errors can be judged."""
+        return 1 if self.objective.endswith("log-loss") else max(1.5 * float(losses.mean()), 1e-12)
+
     def loss(self, values: Values) -> float:
         return self._run(values)[1]
 
@@ -95,9 +99,14 @@ class Trials:
         return errors, -right - 1 / (2 + error)  # the lesser error settles equal tips
 
     def _chance_losses(self, forecasts: Distribution) -> Floats:
-        two_way_log_loss = self.objective == "log-loss" and not self.three_way
-        if two_way_log_loss and isinstance(forecasts, NormalMargin) and forecasts.win is not None:
-            return scores.two_way_log_loss(forecasts.win, self.margin)
+        if self.objective == "margin-log-loss":
+            return scores.margin_log_loss(forecasts, self.margin)
+        if self.objective == "log-loss" and not self.three_way and type(forecasts) is NormalMargin:
+            if forecasts.win is not None:
+                return scores.two_way_log_loss(forecasts.win, self.margin)
+            from leaguecast.evaluation.normal_loss import normal_log_loss
+
+            return normal_log_loss(forecasts.mean, np.array(forecasts.sd, float), self.margin)
         p = Forecast(self.played, forecasts).results()
         if self.objective == "rps":
             return scores.rps(p, self.margin)

@@ -15,7 +15,7 @@ from leaguecast.errors import LeaguecastError, warn
 from leaguecast.evaluation import search
 from leaguecast.evaluation.backtest import backtest
 from leaguecast.evaluation.parameter_file import write_parameters
-from leaguecast.evaluation.scores import draw_credit, is_three_way
+from leaguecast.evaluation.scores import actual_margin, draw_credit, is_three_way, margin_log_loss
 from leaguecast.evaluation.selection import (
     Between,
     SeasonsLike,
@@ -131,7 +131,8 @@ def tune(
         {"parameter": pl.String} | dict.fromkeys(("before", "after", "low", "high"), pl.Float64),
         orient="row",
     )
-    scores = _compare(matches, before, after, {"fitted": chosen, "later": later}, stage, draws)
+    samples = {"fitted": chosen, "later": later}
+    scores = _compare(matches, {"before": before, "after": after}, samples, stage, draws, objective)
     return Tuning(
         after, table.fill_nan(None), scores, objective, runner.count, converged, tuple(notes)
     )
@@ -192,21 +193,21 @@ def _search(
     try:
         start = _starting_values(runner, free, present, named)
         low, high = np.array([(free[name].low, free[name].high) for name in start]).reshape(-1, 2).T
-        origin = np.array(list(start.values()))
-        home = (origin - low) / (high - low)
+        home = (np.array(list(start.values())) - low) / (high - low)
+        axes = list(zip(start.items(), home.tolist(), low.tolist(), high.tolist(), strict=True))
 
         def values(point: Floats) -> Values:
-            # Seven digits are what the file keeps, so the values scored are the values saved.
-            moved = [float(f"{value:.7g}") for value in (low + point * (high - low)).tolist()]
-            chosen = np.where(point == home, origin, moved).clip(low, high)
-            return dict(zip(start, chosen.tolist(), strict=True))
+            return {
+                name: value if at == opening else min(max(_tidy(a + at * (b - a)), a), b)
+                for at, ((name, value), opening, a, b) in zip(point.tolist(), axes, strict=True)
+            }
 
         if not start:
             return True
         if runner.objective != "tips":
-            return search.descend(lambda point: runner.losses(values(point)), home)
+            return search.descend(lambda point: runner.losses(values(point)), home, runner.unit)
         if runner.lowest > 0:  # no trial is under the bound yet
-            search.descend(lambda point: runner.losses(values(point)), home)
+            search.descend(lambda point: runner.losses(values(point)), home, runner.unit)
         best = (np.array([runner.best.get(name, start[name]) for name in start]) - low) / (
             high - low
         )
@@ -214,6 +215,11 @@ def _search(
     except Spent:
         return False
     return True
+
+
+def _tidy(value: float) -> float:
+    """Rounded before it is tried, so that the values saved are short and are those scored."""
+    return float(f"{value:.7g}")
 
 
 def _starting_values(
@@ -236,12 +242,12 @@ def _starting_values(
             tried: set[float] = set()
 
             def at(value: float, name: str = name, tried: set[float] = tried) -> float:
-                tried.add(found := mean_loss(start | {name: float(f"{value:.7g}")}))
+                tried.add(found := mean_loss(start | {name: _tidy(value)}))
                 return found
 
             value, found = search.scan(at, free[name].low, free[name].high)
             if len(tried) > 1 and math.isfinite(found) and (named or found <= loss * _NEARLY):
-                start[name], loss = float(f"{value:.7g}"), found
+                start[name], loss = _tidy(value), found
             else:
                 left.append(name)
         waiting = left if left != waiting else []
@@ -263,19 +269,23 @@ def _notes(runner: Trials, free: dict[str, Parameter], fitted: Values) -> list[s
 
 def _compare(
     matches: Matches,
-    before: Model,
-    after: Model,
+    models: dict[str, Model],
     samples: dict[str, list[int]],
     stage: str | None,
     draws: str | None,
+    objective: str,
 ) -> pl.DataFrame:
     frames = []
     for sample, seasons in samples.items():
         if not seasons:
             continue
         labels = [matches.seasons[season] for season in seasons]
-        models = {"before": before, "after": after}
-        summary = backtest(matches, models, labels, stage=stage, draws=draws).summary.head(2)
+        result = backtest(matches, models, labels, stage=stage, draws=draws)
+        summary = result.summary.head(2)
+        if objective == "margin-log-loss":
+            margin, made = actual_margin(result.matches), result.forecasts.values()
+            losses = [margin_log_loss(each.distribution, margin).mean() for each in made]
+            summary = summary.with_columns(margin_log_loss=pl.Series(losses))
         heading = pl.DataFrame({"sample": [sample] * 2, "seasons": span(matches, seasons)})
         frames.append(heading.hstack(summary.rename({"model": "parameters"})))
     return pl.concat(frames)

@@ -16,7 +16,7 @@ def tune(
     settings: SetOption = None,
     params: ParamsOption = None,
     objective: Annotated[
-        str, typer.Option(help="log-loss, margin-error, rps, brier, or tips under --max-error.")
+        str, typer.Option(help="log-loss, margin-error, margin-log-loss, rps, brier or tips.")
     ] = "log-loss",
     max_error: Annotated[
         float | None,

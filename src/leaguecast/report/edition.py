@@ -1,0 +1,40 @@
+"""What a site shows beyond the simulated season."""
+
+import datetime as dt
+from dataclasses import dataclass
+
+import polars as pl
+
+from leaguecast.competition.record import Record
+from leaguecast.competition.season import Competition
+from leaguecast.matches.table import Matches
+
+
+@dataclass(frozen=True)
+class Edition:
+    """A publisher's words, and the forecasts that it has kept.
+
+    `odds` is of the season shown: `date, team, outcome, probability, proved, backfilled`, where a
+    forecast knew the results before its `date` and `backfilled` marks one made afterwards. Changes
+    are measured from the odds dated `since`.
+
+    `tips` has one row a match, of any season: `date, season, round, home, away, p_home, p_draw,
+    p_away, margin, margin_sd, backfilled, home_score, away_score, actual_margin` and the measures
+    that `evaluation.scores.score` adds. The scores and measures are null until it is played.
+    """
+
+    title: str = ""
+    notice: str = ""  # stands at the top of every page
+    credits: tuple[str, ...] = ()  # sentences for the foot of every page
+    odds: pl.DataFrame | None = None
+    since: dt.date | None = None
+    tips: pl.DataFrame | None = None
+
+
+def focus(matches: Matches, season: str | int | None = None) -> list[str]:
+    """The outcomes that a site tells the story of, to pass to `simulate` as its `focus`."""
+    index = matches.coming_season if season is None else matches.find_season(season)
+    outcomes = Competition(Record(matches, index)).outcomes
+    stakes = [name for name in outcomes.names if name != "last"] or outcomes.names
+    unwanted = [name for name in stakes if outcomes.is_unwanted(name)]
+    return [*dict.fromkeys([outcomes.find(None), *stakes[:2], *unwanted[:1]])]

@@ -42,9 +42,10 @@ def publish(folder: str | PathLike[str], files: Mapping[str, bytes]) -> list[str
                 _replace(place, stale, written, digests)
             _clear_spare(site)
     if kept:
+        listing = ", ".join(kept[:5]) + " and more" * (len(kept) > 5)
         warn(
-            f"{folder}: kept {', '.join(kept[:5])}{' and more' * (len(kept) > 5)}, which leaguecast "
-            "did not write or which you have edited. Delete a file to have it written afresh."
+            f"{folder}: kept {listing}, which leaguecast did not write or which you have edited. "
+            "Delete a file to have it written afresh."
         )
     return kept
 

@@ -1,0 +1,65 @@
+"""When matches start, which to tip next, and where each past round began."""
+
+import datetime as dt
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import polars as pl
+
+from leaguecast.arrays import Bools, Ints
+from leaguecast.leagues.league import League
+from leaguecast.matches.fixtures import next_round
+from leaguecast.matches.table import REGULAR, Matches
+
+_LOOK_AHEAD = dt.timedelta(days=8)  # so that a weekly update also tips a midweek round
+
+
+def day_begins(date: dt.date, league: League) -> dt.datetime:
+    return dt.datetime.combine(date, dt.time(), ZoneInfo(league.time_zone)).astimezone(dt.UTC)
+
+
+def starts(matches: Matches) -> pl.Series:
+    """Each row's kick-off or, where that is not known, the beginning of its day."""
+    days = matches.frame["date"]
+    beginnings = {day: day_begins(day, matches.league) for day in days.unique()}
+    kickoff = matches.frame["kickoff"]
+    return kickoff.fill_null(pl.Series([beginnings[day] for day in days], dtype=kickoff.dtype))
+
+
+def to_come(matches: Matches, now: dt.datetime) -> Bools:
+    """The fixtures that have not started."""
+    waiting = matches.has_status("scheduled")
+    waiting[waiting] = (starts(matches.take(waiting)) > now).to_numpy()
+    return waiting
+
+
+def coming_round(matches: Matches, waiting: Bools) -> Ints:
+    """The rows of the next round, were these the only fixtures."""
+    kept = np.flatnonzero(waiting | matches.played)
+    return kept[next_round(matches.take(kept))] if waiting.any() else kept[:0]
+
+
+def to_tip(matches: Matches, waiting: Bools, today: dt.date) -> Ints:
+    """The next round, and anything else that could start before next week's update."""
+    soon = (matches.frame["date"] < today + _LOOK_AHEAD).to_numpy()
+    return np.union1d(coming_round(matches, waiting), np.flatnonzero(waiting & soon))
+
+
+def round_openings(matches: Matches, season: int) -> dict[dt.date, int]:
+    """The first day of each round played, and how many of the season's results came before it.
+
+    A round opens with a new label or, as labels may be missing, when a team plays again.
+    """
+    played = matches.frame.filter(matches.played & (matches.season == season))
+    label = pl.col("round").filter(pl.col("stage") == REGULAR).drop_nulls()
+    days = played.group_by("date", maintain_order=True).agg("home", "away", label)
+    openings: dict[dt.date, int] = {}
+    busy, labels, count = set[str](), set[str](), 0
+    for date, home, away, rounds in days.iter_rows():
+        if not openings or busy & {*home, *away} or {*rounds} - labels:
+            openings[date] = count
+            busy.clear()
+        busy |= {*home, *away}
+        labels |= {*rounds}
+        count += len(home)
+    return openings

@@ -30,7 +30,7 @@ def sogr(
     """Least-squares ratings on a season, or the games from `first` to `last` inclusive.
 
     With neither, it is the latest season with a result. `half` is 1 or 2, and splits the games by
-    count. Games of one season get `position`, the team's place on that season's ladder.
+    count, between two days. Games of one season get `position`, the place on its ladder.
     """
     rows = _chosen(matches, season, half, first, last, finals)
     fit = least_squares(matches, rows)
@@ -77,7 +77,8 @@ def _chosen(
         kept &= matches.day <= day_number(as_date(last))
     rows = np.flatnonzero(kept)
     if half:
-        rows = np.split(rows, [len(rows) // 2])[half - 1]
+        opens_day = np.append(np.unique(matches.day[rows], return_index=True)[1], len(rows))
+        rows = np.split(rows, [opens_day[np.abs(opens_day - len(rows) / 2).argmin()]])[half - 1]
     if not len(rows):
         raise LeaguecastError("That set of games has no result. Choose another season or dates.")
     return rows

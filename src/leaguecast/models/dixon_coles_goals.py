@@ -11,10 +11,11 @@ import numpy as np
 
 from leaguecast.arrays import Floats, Ints
 from leaguecast.jit import inline, kernel
-from leaguecast.lanes import MAX_COUNT, bits, f32, i32, keys, poisson, u32, uniform
+from leaguecast.lanes import MAX_COUNT, bits, f32, i32, keys, u32, uniform
 from leaguecast.models.distributions import Cells, Counts, Distribution
 from leaguecast.models.drawn import draw_errors, error_factor
 from leaguecast.models.goal_counts import HIGHEST_RATE, poisson_chances
+from leaguecast.models.goal_draws import draw_goals
 from leaguecast.models.independent import IndependentScores
 from leaguecast.models.sampler import Sampler
 
@@ -76,7 +77,7 @@ class DrawnGoals(Sampler):
         teams = len(covariance) // 2
         sign = np.repeat([1, -1], teams)
         self.factor = error_factor(covariance * np.outer(sign, sign))
-        self.strengths = np.concatenate([sides, teams + sides[::-1]]).T.copy()
+        self.strengths = np.concatenate([sides, teams + sides[::-1]]).T.astype(np.uint32, order="C")
         self.terms = np.column_stack([*rate * np.exp(-variance / 2), rho]).astype(np.float32)
 
     def reset(self) -> None:
@@ -84,11 +85,11 @@ class DrawnGoals(Sampler):
         np.exp(self.factors, out=self.factors)
 
     def play(self, rows: Ints, home: Ints, away: Ints) -> None:
-        draws = keys(self.rng, 2 * len(rows))
+        draws = keys(self.rng, 3 * len(rows))
         _play(self.factors, self.strengths, self.terms, rows, self.run_keys, draws, home, away)
 
     def play_pairings(self, rows: Ints, home: Ints, away: Ints) -> None:
-        state, draws = (self.factors, self.strengths, self.terms), keys(self.rng, 2 * len(rows))
+        state, draws = (self.factors, self.strengths, self.terms), keys(self.rng, 3 * len(rows))
         _play_pairings(*state, rows, self.run_keys, draws, home, away)
 
     def outlook(self, rows: Ints) -> CorrectedGoals:
@@ -102,15 +103,26 @@ def valid_rho(rho: Floats | float, rate: Floats) -> Floats:
     return np.clip(rho, -0.9 / np.maximum(rate.max(0), 1), 0.9 / np.maximum(rate.prod(0), 1))
 
 
+@kernel
+def _score(work: Floats, run_keys: Ints, draw_keys: Ints, home: Ints, away: Ints) -> None:
+    """Independent goals; then a low score whose tau is below one may have its away goals flipped.
+
+    `work` holds both rates and rho, and has room for both scores.
+    """
+    for side in range(2):
+        draw_goals(work[side], run_keys, draw_keys[side], work[3 + side])
+    key = draw_keys[2]
+    for run in range(len(run_keys)):
+        host, guest, scored, conceded = work[0, run], work[1, run], work[3, run], work[4, run]
+        shape = (host if scored == 0 else f32(-1)) * (guest if conceded == 0 else f32(-1))
+        low = (scored <= f32(1)) & (conceded <= f32(1))
+        flips = low & (uniform(bits(run_keys[run], key)) < work[2, run] * shape)
+        home[run], away[run] = i32(scored), i32(f32(1) - conceded if flips else conceded)
+
+
 @inline
-def _play_one(home_rate: Any, away_rate: Any, rho: Any, first: Any, second: Any) -> Any:
-    """Independent goals; then a low score with tau below one may have its away goals flipped."""
-    home_rate, away_rate = min(home_rate, f32(HIGHEST_RATE)), min(away_rate, f32(HIGHEST_RATE))
-    home, away = poisson(home_rate, uniform(first)), poisson(away_rate, uniform(second))
-    shape = (home_rate if home == 0 else f32(-1)) * (away_rate if away == 0 else f32(-1))
-    spare = u32(u32(first << u32(23)) | u32(u32(second << u32(23)) >> u32(9)))  # bits not yet used
-    flips = (home <= f32(1)) & (away <= f32(1)) & (uniform(spare) < rho * shape)
-    return i32(home), i32(f32(1) - away if flips else away)
+def _capped(rate: Any) -> Any:
+    return rate if rate < f32(HIGHEST_RATE) else f32(HIGHEST_RATE)
 
 
 @kernel
@@ -118,19 +130,17 @@ def _play(
     factors: Floats, strengths: Ints, terms: Floats, rows: Ints,
     run_keys: Ints, draw_keys: Ints, home: Ints, away: Ints,
 ) -> None:  # fmt: skip
+    runs = len(run_keys)
+    work = np.empty((5, runs), np.float32)
     for match in range(len(rows)):
-        row, key, second_key = rows[match], draw_keys[2 * match], draw_keys[2 * match + 1]
-        host_attack, guest_attack = factors[strengths[row, 0]], factors[strengths[row, 1]]
-        guest_defence, host_defence = factors[strengths[row, 2]], factors[strengths[row, 3]]
-        host, guest, rho = terms[row, 0], terms[row, 1], terms[row, 2]
-        for run in range(len(run_keys)):
-            home[match, run], away[match, run] = _play_one(
-                host * host_attack[run] * guest_defence[run],
-                guest * guest_attack[run] * host_defence[run],
-                rho,
-                bits(run_keys[run], key),
-                bits(run_keys[run], second_key),
-            )
+        row = rows[match]
+        for side in range(2):
+            attack, defence = factors[strengths[row, side]], factors[strengths[row, 2 + side]]
+            usual, rates = terms[row, side], work[side]
+            for run in range(runs):
+                rates[run] = _capped(usual * attack[run] * defence[run])
+        work[2].fill(terms[row, 2])
+        _score(work, run_keys, draw_keys[3 * match :], home[match], away[match])
 
 
 @kernel
@@ -138,18 +148,13 @@ def _play_pairings(
     factors: Floats, strengths: Ints, terms: Floats, rows: Ints,
     run_keys: Ints, draw_keys: Ints, home: Ints, away: Ints,
 ) -> None:  # fmt: skip
-    runs = len(run_keys)
-    own = np.empty((3, runs), np.float32)
+    work = np.empty((5, len(run_keys)), np.float32)
     for match in range(len(rows)):
-        for run in range(runs):
-            row = np.uint32(max(rows[match, run], 0))
+        for run in range(len(run_keys)):
+            row = u32(max(rows[match, run], 0))
             for side in range(2):
                 attack, defence = strengths[row, side], strengths[row, 2 + side]
-                own[side, run] = terms[row, side] * factors[attack, run] * factors[defence, run]
-            own[2, run] = terms[row, 2]
-        key, second_key = draw_keys[2 * match], draw_keys[2 * match + 1]
-        for run in range(runs):
-            luck = bits(run_keys[run], key), bits(run_keys[run], second_key)
-            home[match, run], away[match, run] = _play_one(
-                own[0, run], own[1, run], own[2, run], luck[0], luck[1]
-            )
+                own = factors[attack, run] * factors[defence, run]
+                work[side, run] = _capped(terms[row, side] * own)
+            work[2, run] = terms[row, 2]
+        _score(work, run_keys, draw_keys[3 * match :], home[match], away[match])

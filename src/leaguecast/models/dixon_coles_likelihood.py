@@ -37,7 +37,10 @@ class Maximum(NamedTuple):
 
 def maximise(games: Games, start: Floats, shrinkage: float) -> Maximum:
     """The estimates that maximise the likelihood, less `shrinkage / 2` of each squared strength."""
-    usual, firmness = np.zeros(len(start)), np.full(len(start), max(shrinkage, _LEAST_SHRINKAGE), float)
+    usual, firmness = (
+        np.zeros(len(start)),
+        np.full(len(start), max(shrinkage, _LEAST_SHRINKAGE), float),
+    )
     usual[-3:] = USUAL
     firmness[-3:] *= _FIRMNESS
     best, step, reached = start, np.zeros(len(start)), -np.inf

@@ -56,7 +56,6 @@ class DrawnMargins(EloSampler):
             self.mode, self.factor = "drawn", error_factor(covariance)
 
     def reset(self) -> None:
+        super().reset()
         if self.mode == "drawn":
-            self.ratings = draw_errors(self.factor, self)
-        else:
-            super().reset()
+            self.ratings += draw_errors(self.factor, self)

@@ -13,14 +13,16 @@ import numpy as np
 
 from leaguecast.arrays import Floats, Ints
 from leaguecast.jit import inline, kernel
-from leaguecast.lanes import MAX_COUNT, bits, clip, exp, f32, i32, keys, poisson, u32, uniform
+from leaguecast.lanes import MAX_COUNT, clip, exp, f32, i32, keys, u32
 from leaguecast.matches.table import Matches
 from leaguecast.models.distributions import Counts, Distribution, ScoreGrid
 from leaguecast.models.goal_counts import HIGHEST_RATE, LOWEST_RATE
+from leaguecast.models.goal_draws import draw_goals
 from leaguecast.models.nested_poisson.elo import change
 from leaguecast.models.sampler import Sampler
 
 _BATCH = 256  # score matrices held at once
+_PADDING = 16  # rows a power of two apart would evict each other from the cache
 
 
 def win_expectancy(gap: Floats, slope: float) -> Floats:
@@ -42,13 +44,22 @@ def _bounded(rate: Any) -> Any:
 
 
 @inline
-def _rates(home: Any, away: Any, hosts: Any, guests: Any, home_leads: Any) -> Any:
-    """The leader's rate; the other side's log rate if the leader fails to score; and its step."""
+def _log_rates(home: Any, away: Any, hosts: Any, guests: Any, home_leads: Any) -> Any:
+    """The leader's by both fits; the other side's if the leader fails to score; and its step."""
     scores = hosts[0] + hosts[1] * away if home_leads else guests[0] + guests[1] * home
     concedes = guests[2] + guests[3] * home if home_leads else hosts[2] + hosts[3] * away
     reply = guests[4] + guests[5] * home if home_leads else hosts[4] + hosts[5] * away
-    step = guests[6] if home_leads else hosts[6]
-    return _bounded(f32(0.5) * (exp(scores) + exp(concedes))), reply, step
+    return scores, concedes, reply, guests[6] if home_leads else hosts[6]
+
+
+@inline
+def _first_rate(scores: Any, concedes: Any) -> Any:
+    return _bounded(f32(0.5) * (exp(scores) + exp(concedes)))
+
+
+@inline
+def _second_rate(reply: Any, step: Any, first: Any) -> Any:
+    return _bounded(exp(reply + step * first))
 
 
 @kernel
@@ -73,10 +84,10 @@ def _grids(terms: Floats) -> Floats:
             if not either and home_leads != (home >= away):
                 continue
             hosts, guests = _fits(terms, row, 4), _fits(terms, row, 11)
-            rate, reply, step = _rates(home, away, hosts, guests, home_leads)
-            _chances(rate, first)
+            scores, concedes, reply, step = _log_rates(home, away, hosts, guests, home_leads)
+            _chances(_first_rate(scores, concedes), first)
             for lead in range(size):
-                _chances(_bounded(exp(reply + step * f32(lead))), second)
+                _chances(_second_rate(reply, step, f32(lead)), second)
                 share = first[lead] * (0.5 if either else 1.0)
                 for other in range(size):
                     cell = (lead, other) if home_leads else (other, lead)
@@ -113,12 +124,16 @@ class NestedSampler(Sampler):
 
     def __init__(self, fixtures: Matches, terms: Floats, slope: float, cold: bool) -> None:
         teams, sides = np.unique([fixtures.home, fixtures.away], return_inverse=True)
-        self.teams, self.sides, self.slope = len(teams), sides.reshape(2, -1), np.float32(slope)
+        self.teams, self.sides, self.slope = (
+            len(teams),
+            sides.reshape(2, -1).astype(np.uint32),
+            np.float32(slope),
+        )
         self.terms, self.mode = terms.copy(), "cold" if cold else "hot"
         self.terms[:, 3] *= not cold
 
     def reset(self) -> None:
-        self.moved = np.zeros((self.teams, self.runs), np.float32)
+        self.moved = np.zeros((self.teams, self.runs + _PADDING), np.float32)
 
     def _state(self) -> tuple[Floats, Ints, Floats, Any]:
         return self.moved, self.sides, self.terms, self.slope
@@ -136,20 +151,36 @@ class NestedSampler(Sampler):
         return NestedGoals(terms)
 
     def observe(self, rows: Ints, home: Ints, away: Ints) -> None:
-        _observe(*self._state(), rows, (home - away).astype(np.float32))
+        _observe(*self._state(), rows, home.astype(np.int16), away.astype(np.int16))
 
     def decider(self, rows: Ints, extra_time: bool) -> Floats:
-        return win_expectancy(_gaps(self.moved, self.sides, self.terms, rows), float(self.slope))
+        gaps = np.stack([_gaps(self.moved, self.sides, self.terms, match) for match in rows])
+        return win_expectancy(gaps, float(self.slope))
 
 
 @inline
-def _play_one(home: Any, away: Any, neutral: Any, hosts: Any, guests: Any, luck: Any) -> Any:
-    """Both sides' goals, from two sets of random bits."""
-    home_leads = (home > away) | ((home == away) & (f32(i32(luck[0] & u32(1))) * neutral == 0))
-    rate, reply, step = _rates(home, away, hosts, guests, home_leads)
-    first = poisson(rate, uniform(luck[0]))
-    second = poisson(_bounded(exp(reply + step * first)), uniform(luck[1]))
-    return (first if home_leads else second), (second if home_leads else first)
+def _set_up(
+    work: Floats, run: int, home: Any, away: Any, neutral: Any, hosts: Any, guests: Any, coin: Any
+) -> None:
+    home_leads = (home > away) | ((home == away) & ((neutral == 0) | (coin & u32(1) == 0)))
+    scores, concedes, reply, step = _log_rates(home, away, hosts, guests, home_leads)
+    work[0, run], work[1, run], work[2, run], work[3, run] = scores, concedes, reply, step
+    work[4, run] = f32(home_leads)
+
+
+@kernel
+def _score(work: Floats, run_keys: Ints, key: int, second_key: int, home: Ints, away: Ints) -> None:
+    """Play the match that `work` is set up for. Short loops keep more lanes busy than one long."""
+    runs, rates, first, second = len(run_keys), work[0], work[1], work[2]
+    for run in range(runs):
+        rates[run] = _first_rate(rates[run], first[run])
+    draw_goals(rates, run_keys, key, first)
+    for run in range(runs):
+        rates[run] = _second_rate(second[run], work[3, run], first[run])
+    draw_goals(rates, run_keys, second_key, second)
+    for run in range(runs):
+        lead, other, home_leads = i32(first[run]), i32(second[run]), work[4, run] > 0
+        home[run], away[run] = (lead if home_leads else other), (other if home_leads else lead)
 
 
 @kernel
@@ -157,19 +188,22 @@ def _play(
     moved: Floats, sides: Ints, terms: Floats, slope: float, rows: Ints,
     run_keys: Ints, draw_keys: Ints, home: Ints, away: Ints,
 ) -> None:  # fmt: skip
+    runs = len(run_keys)
+    work = np.empty((5, runs + _PADDING), np.float32)
     for match in range(len(rows)):
-        row, key, second_key = rows[match], draw_keys[2 * match], draw_keys[2 * match + 1]
+        row, key, scored, conceded = rows[match], draw_keys[2 * match], home[match], away[match]
         host_moved, guest_moved = moved[sides[0, row]], moved[sides[1, row]]
         host, guest, neutral, k = terms[row, 0], terms[row, 1], terms[row, 2], terms[row, 3]
         hosts, guests = _fits(terms, row, 4), _fits(terms, row, 11)
-        for run in range(len(run_keys)):
-            luck = bits(run_keys[run], key), bits(run_keys[run], second_key)
+        for run in range(runs):
             now = host + host_moved[run], guest + guest_moved[run]
-            scored, conceded = _play_one(now[0], now[1], neutral, hosts, guests, luck)
-            home[match, run], away[match, run] = i32(scored), i32(conceded)
-            gain = change(slope * (now[0] - now[1]), scored - conceded, k)
-            host_moved[run] += gain
-            guest_moved[run] -= gain
+            _set_up(work, run, now[0], now[1], neutral, hosts, guests, run_keys[run] ^ key)
+        _score(work, run_keys, key, draw_keys[2 * match + 1], scored, conceded)
+        for run in range(runs if k else 0):
+            here, there = host_moved[run], guest_moved[run]
+            gap = host + here - (guest + there)
+            gain = change(slope * gap, f32(scored[run]) - f32(conceded[run]), k)
+            host_moved[run], guest_moved[run] = here + gain, there - gain
 
 
 @kernel
@@ -177,47 +211,42 @@ def _play_pairings(
     moved: Floats, sides: Ints, terms: Floats, slope: float, rows: Ints,
     run_keys: Ints, draw_keys: Ints, home: Ints, away: Ints,
 ) -> None:  # fmt: skip
-    runs = len(run_keys)
-    gathered, margins = np.empty((terms.shape[1], runs), np.float32), np.empty(runs, np.float32)
-    own = gathered.T
+    work = np.empty((5, len(run_keys) + _PADDING), np.float32)
     for match in range(len(rows)):
-        for run in range(runs):
-            row = np.uint32(max(rows[match, run], 0))
-            for term in range(18):
-                gathered[term, run] = terms[row, term]
-            gathered[0, run] += moved[sides[0, row], run]
-            gathered[1, run] += moved[sides[1, row], run]
-        key, second_key = draw_keys[2 * match], draw_keys[2 * match + 1]
-        for run in range(runs):
-            luck = bits(run_keys[run], key), bits(run_keys[run], second_key)
-            hosts, guests = _fits(own, run, 4), _fits(own, run, 11)
-            scored, conceded = _play_one(own[run, 0], own[run, 1], own[run, 2], hosts, guests, luck)
-            home[match, run], away[match, run] = i32(scored), i32(conceded)
-            margins[run] = scored - conceded
-        _observe(moved, sides, terms, slope, rows[match], margins)
+        key = draw_keys[2 * match]
+        for run in range(len(run_keys)):
+            row = u32(max(rows[match, run], 0))
+            host, guest = _now(moved, sides, terms, row, run)
+            hosts, guests = _fits(terms, row, 4), _fits(terms, row, 11)
+            _set_up(work, run, host, guest, terms[row, 2], hosts, guests, run_keys[run] ^ key)
+        _score(work, run_keys, key, draw_keys[2 * match + 1], home[match], away[match])
+        _observe(moved, sides, terms, slope, rows[match], home[match], away[match])
 
 
 @inline
-def _gap(moved: Floats, sides: Ints, terms: Floats, row: int, run: int) -> Any:
-    return terms[row, 0] + moved[sides[0, row], run] - (terms[row, 1] + moved[sides[1, row], run])
+def _now(moved: Floats, sides: Ints, terms: Floats, row: Any, run: int) -> Any:
+    return terms[row, 0] + moved[sides[0, row], run], terms[row, 1] + moved[sides[1, row], run]
 
 
 @kernel
 def _gaps(moved: Floats, sides: Ints, terms: Floats, rows: Ints) -> Floats:
-    gaps = np.empty(rows.shape, np.float32)
-    for match in range(len(rows)):
-        for run in range(rows.shape[1]):
-            gaps[match, run] = _gap(moved, sides, terms, max(rows[match, run], 0), run)
+    gaps = np.empty(len(rows), np.float32)
+    for run in range(len(rows)):
+        host, guest = _now(moved, sides, terms, u32(max(rows[run], 0)), run)
+        gaps[run] = host - guest
     return gaps
 
 
 @kernel
 def _observe(
-    moved: Floats, sides: Ints, terms: Floats, slope: float, rows: Ints, margins: Floats
+    moved: Floats, sides: Ints, terms: Floats, slope: float, rows: Ints, home: Ints, away: Ints
 ) -> None:
+    gains, k = _gaps(moved, sides, terms, rows), np.empty(len(rows), np.float32)
     for run in range(len(rows)):
-        row = rows[run]
-        if row >= 0:
-            gain = change(slope * _gap(moved, sides, terms, row, run), margins[run], terms[row, 3])
-            moved[sides[0, row], run] += gain
-            moved[sides[1, row], run] -= gain
+        k[run] = terms[u32(max(rows[run], 0)), 3] * f32(rows[run] >= 0)
+    for run in range(len(rows)):
+        gains[run] = change(slope * gains[run], f32(home[run]) - f32(away[run]), k[run])
+    for run in range(len(rows)):
+        row = u32(max(rows[run], 0))
+        moved[sides[0, row], run] += gains[run]
+        moved[sides[1, row], run] -= gains[run]

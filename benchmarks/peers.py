@@ -1,0 +1,98 @@
+"""Leaguecast beside penaltyblog, on the same invented matches in one run.
+
+Needs the `bench` extra: pip install ".[bench]" && python benchmarks/peers.py
+"""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+import leaguecast as lc
+
+PLAIN = {"decay": 0, "shrinkage": 0}  # the likelihood that the peer maximises
+
+
+def seconds(job: Callable[[], Any], repeats: int) -> float:
+    """The least CPU time, after a first call that may compile."""
+    job()
+    times = []
+    for _ in range(repeats):
+        started = time.process_time()
+        job()
+        times.append(time.process_time() - started)
+    return min(times)
+
+
+def compare(name: str, ours: Callable[[], Any], theirs: Callable[[], Any], note: str = "") -> None:
+    own, peer = seconds(ours, 9), seconds(theirs, 3)
+    print(f"{name:<52}{own * 1e3:>9.2f} ms{peer * 1e3:>11.2f} ms{peer / own:>8.1f}x  {note}")
+
+
+def fit_afresh(matches: lc.Matches, model: str, params: dict[str, float] | None = None) -> Any:
+    """From the table's frame alone, with none of the arrays that an earlier fit left on it."""
+    return lc.fit(replace(matches), model, params=params)
+
+
+def peer_fit(columns: list[Any]) -> Any:
+    from penaltyblog.models import DixonColesGoalModel
+
+    model = DixonColesGoalModel(*columns)
+    model.fit()
+    return model
+
+
+def dixon_coles() -> None:
+    for seasons in (1, 5):
+        matches = lc.invent("soccer", range(2020, 2020 + seasons), teams=20).matches
+        names = ("home_score", "away_score", "home", "away")
+        columns = [matches.frame[name].to_numpy(writable=True) for name in names]
+        ours, theirs = (
+            partial(fit_afresh, matches, "dixon-coles", PLAIN),
+            partial(peer_fit, columns),
+        )
+        own, peer = ours().summary()["log_likelihood"], theirs().loglikelihood
+        note = f"log likelihood {own:.5f} against {peer:.5f}"
+        compare(f"dixon-coles: fit {len(matches):,} matches", ours, theirs, note)
+
+    fitted, peer = lc.fit(matches, "dixon-coles"), peer_fit(columns)
+    for size in (380, len(matches)):
+        fixtures = matches.take(np.arange(size)).unplayed()
+        compare(
+            f"dixon-coles: home, draw and away for {size:,} fixtures",
+            lambda f=fixtures: fitted.distribution(replace(f)).results(),
+            lambda n=size: [
+                grid.home_draw_away for grid in peer.predict_many(columns[2][:n], columns[3][:n])
+            ],
+        )
+
+
+def elo() -> None:
+    from penaltyblog.ratings import Elo
+
+    matches = lc.invent("soccer", range(1922, 2024), teams=100).matches
+    results = (1 - np.sign(matches.margin)).astype(int).tolist()
+    rows = list(zip(matches.frame["home"], matches.frame["away"], results, strict=True))
+
+    def peer() -> None:
+        ratings = Elo()
+        for home, away, result in rows:
+            ratings.update_ratings(home, away, result)
+
+    for model in ("nested-poisson", "vsrs", "arc-elo"):
+        name = f"{model}: Elo over {len(matches):,} matches"
+        compare(name, partial(fit_afresh, matches, model), peer)
+        compare("  again on the same table", partial(lc.fit, matches, model), peer)
+
+
+def main() -> None:
+    print(f"{'':<52}{'leaguecast':>12}{'penaltyblog':>14}{'ratio':>9}")
+    dixon_coles()
+    elo()
+
+
+if __name__ == "__main__":
+    main()

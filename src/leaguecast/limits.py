@@ -1,9 +1,11 @@
 """The most that leaguecast accepts. Each limit is far above real use, and refused at once."""
 
-MAX_FILE_BYTES = 500 * 2**20  # a match file, or a workbook once unpacked
+MAX_FILE_BYTES = 500 * 2**20
+MAX_WORKBOOK_BYTES = 200 * 2**20  # once unpacked
 MAX_DOWNLOAD_BYTES = 20 * 2**20
 MAX_ROWS = 5_000_000  # in one file
-MAX_CELLS = 100_000_000  # rows times columns, in one file
+MAX_COLUMNS = 1_000
+MAX_CELLS = 50_000_000  # rows times columns, in one file
 MAX_TEAMS = 20_000  # in one history
 MAX_SEASON_TEAMS = 500  # in one table or simulated season
 MAX_RUNS = 1_000_000_000

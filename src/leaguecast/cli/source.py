@@ -2,12 +2,16 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from leaguecast.errors import LeaguecastError
+
 if TYPE_CHECKING:
     from leaguecast.matches.table import Matches
+
+_PANEL = "Reading files"
 
 
 @dataclass
@@ -26,9 +30,59 @@ class Source:
         str | None,
         typer.Option(metavar="YYYY-MM-DD", help="Hide everything from this date on."),
     ] = None
+    prefer: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="FILE", help="The file that wins where files disagree.", rich_help_panel=_PANEL
+        ),
+    ] = None
+    column: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME=HEADING",
+            help="Say what a column is headed, as in home=Hosts.",
+            rich_help_panel=_PANEL,
+        ),
+    ] = None
+    date_order: Annotated[
+        str | None,
+        typer.Option(
+            metavar="dmy|mdy",
+            help="Whether 03/04/2025 has the day or the month first.",
+            rich_help_panel=_PANEL,
+        ),
+    ] = None
+    time_zone: Annotated[
+        str | None,
+        typer.Option(
+            metavar="ZONE",
+            help="The zone of the file's kick-off times, if not the league's.",
+            rich_help_panel=_PANEL,
+        ),
+    ] = None
+    sheet: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Read only this sheet.", rich_help_panel=_PANEL),
+    ] = None
+
+    @property
+    def reading(self) -> dict[str, Any]:
+        """The keyword arguments of `read_matches` and `check`."""
+        pairs = [text.partition("=") for text in self.column or ()]
+        for name, _, heading in pairs:
+            if not heading.strip():
+                raise LeaguecastError(f"--column: write NAME=HEADING, as in '{name}=Hosts'.")
+        return {
+            "league": self.league or "generic",
+            "start": self.start,
+            "prefer": self.prefer,
+            "columns": {name: heading for name, _, heading in pairs},
+            "date_order": self.date_order and self.date_order.lower(),
+            "time_zone": self.time_zone,
+            "sheet": self.sheet,
+        }
 
     def load(self) -> "Matches":
         from leaguecast.matches.read import read_matches
 
-        matches = read_matches(*self.files or (), league=self.league or "generic", start=self.start)
-        return matches.before(self.as_of)
+        return read_matches(self.files, **self.reading).before(self.as_of)

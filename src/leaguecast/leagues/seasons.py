@@ -37,8 +37,7 @@ def full_year(year: int) -> int:
 def season_on(date: dt.date, league: League) -> tuple[dt.date, str]:
     """The nominal first day, and the label, of the season that holds a date."""
     month = league.season_start_month or 1
-    change = getattr(league, "new_calendar", None)
-    if change and date >= change:
-        month = change.month
+    if league.new_calendar and date >= league.new_calendar:
+        month = league.new_calendar.month
     year = date.year - (date.month < month)
     return dt.date(year, month, 1), split_label(year) if month > 1 else str(year)

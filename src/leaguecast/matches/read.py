@@ -1,21 +1,158 @@
 """Files and frames in, one match table out."""
 
+from collections.abc import Mapping, Sequence
+from os import PathLike, fspath
+from pathlib import Path
 from typing import Any
 
 import polars as pl
 
+from leaguecast.errors import LeaguecastError, warn
+from leaguecast.leagues.league import League
 from leaguecast.leagues.load import LeagueLike, load_league
+from leaguecast.leagues.seasons import first_year
+from leaguecast.matches import layouts, sheets
+from leaguecast.matches.calendar import with_seasons
+from leaguecast.matches.findings import Findings, Origin, Problem
+from leaguecast.matches.merging import merge
+from leaguecast.matches.naming import check_names, standard_names
+from leaguecast.matches.options import Options
+from leaguecast.matches.repeats import check_repeats, without_rearranged
+from leaguecast.matches.results import settle_winners
+from leaguecast.matches.rows import read_sheets
+from leaguecast.matches.stages import with_stages
 from leaguecast.matches.table import Matches
+
+TOLD = 10  # problems of each level; `check` lists the rest
 
 
 def read_matches(
-    *sources: Any, league: LeagueLike = "generic", start: str | int | None = None
+    *sources: Any,
+    league: LeagueLike = "generic",
+    start: str | int | None = None,
+    prefer: Any = None,
+    columns: Mapping[str, str] | None = None,
+    date_order: str | None = None,
+    time_zone: str | None = None,
+    sheet: str | None = None,
 ) -> Matches:
-    frames = [
-        source
-        if isinstance(source, pl.DataFrame)
-        else pl.read_csv(source, infer_schema_length=None, try_parse_dates=True)
-        for source in sources
+    """Read files, or polars or pandas frames, as one history; with none, the league's downloads.
+
+    Args:
+        start: The first season to keep.
+        prefer: A source that wins where sources disagree, and is read even if it is not among
+            them. In a list, earlier ones win, and those in an inner list rank together.
+        columns: Headings that are not recognised, as in `{"home": "Hosts"}`.
+        date_order: "dmy" or "mdy", for a file whose dates could be either.
+        time_zone: That of kick-off times that name none, if it is not the league's.
+        sheet: The one sheet of a workbook to read.
+    """
+    options = Options(columns or {}, date_order, time_zone, sheet)
+    matches, findings = examine(sources, load_league(league), start, prefer, options)
+    if errors := findings.of("error"):
+        raise LeaguecastError("\n".join(_first_few(errors, "errors")))
+    for message in _first_few(findings.of("warning"), "warnings"):
+        warn(message)
+    assert matches is not None
+    return matches
+
+
+def _first_few(problems: list[Problem], kind: str) -> list[str]:
+    more = [f"There are more {kind}: `leaguecast check` lists them."] * (len(problems) > TOLD)
+    return [*map(str, problems[:TOLD]), *more]
+
+
+def examine(
+    sources: Sequence[Any], league: League, start: str | int | None, prefer: Any, options: Options
+) -> tuple[Matches | None, Findings]:
+    """The matches that could be read, if any, and all that was wrong with the rest."""
+    given = _listed(sources)
+    if not given:
+        from leaguecast.matches.download import FRESH, fetch
+
+        given = [*fetch(league, start=start, max_age=FRESH)]
+    findings = Findings()
+    frames = _read_each(_ranked(given, prefer), league, options, findings)
+    if not frames:
+        return None, findings
+    frame = standard_names(pl.concat(frames, how="diagonal_relaxed", rechunk=True), league)
+    frame = _since(with_seasons(frame, league, findings), start)
+    if frame.is_empty():
+        return None, findings
+    check_names(frame, league, findings)
+    frame = settle_winners(check_repeats(frame, findings), findings)
+    if frame.is_empty():
+        return None, findings
+    frame = without_rearranged(merge(frame, league, findings), league, findings)
+    frame = with_stages(frame, league)
+    matches = Matches.build(frame.select(pl.exclude("^_.*$")), league)
+    return matches if start is None else matches.since(start), findings
+
+
+def _listed(sources: Any) -> list[Any]:
+    if isinstance(sources, list | tuple):
+        return [each for source in sources for each in _listed(source)]
+    return [] if sources is None else [sources]
+
+
+def _is_path(source: Any) -> bool:
+    return isinstance(source, str | PathLike)
+
+
+def _same(source: Any, choice: Any) -> bool:
+    """A preferred file may be named by its path, or by its bare name."""
+    if not (_is_path(source) and _is_path(choice)):
+        return source is choice
+    path, chosen = Path(source), Path(choice)
+    return path.resolve() == chosen.resolve() or (not chosen.exists() and path.name == str(chosen))
+
+
+def _ranked(given: list[Any], prefer: Any) -> list[tuple[Any, int]]:
+    """Every source and its rank, the highest first."""
+    ranks = prefer if isinstance(prefer, list | tuple) else [prefer]
+    first = [
+        (next((source for source in given if _same(source, choice)), choice), len(ranks) - at)
+        for at, choices in enumerate(ranks)
+        for choice in _listed(choices)
     ]
-    matches = Matches.build(pl.concat(frames, how="diagonal_relaxed"), load_league(league))
-    return matches if start is None else matches.since(start)
+    return first + [(s, 0) for s in given if not any(s is choice for choice, _ in first)]
+
+
+def _read_each(
+    sources: list[tuple[Any, int]], league: League, options: Options, findings: Findings
+) -> list[pl.DataFrame]:
+    frames: list[pl.DataFrame] = []
+    headings: set[str] = set()
+    for at, (source, rank) in enumerate(sources):
+        file = fspath(source) if _is_path(source) else f"frame {at + 1}"
+        try:
+            found = _sheets(source, options)
+            headings.update(layouts.key(heading) for sheet in found for heading in sheet.headings)
+            frames += read_sheets(found, Origin(file, file, rank), league, options, findings)
+        except LeaguecastError as error:
+            findings.add("error", str(error), file)
+    for column, heading in options.columns.items():
+        if headings and layouts.key(heading) not in headings:
+            findings.add("error", f"--column {column}: no file has the heading '{heading}'.")
+    if not frames and not findings.of("error"):
+        for origin in findings.origins:
+            findings.add("error", "it holds no matches. Add a row for each.", origin.name)
+    return frames
+
+
+def _sheets(source: Any, options: Options) -> list[sheets.Sheet]:
+    if _is_path(source):
+        return sheets.from_path(Path(source).expanduser(), options)
+    if isinstance(source, Matches):
+        source = source.frame
+    if isinstance(source, pl.DataFrame | pl.LazyFrame) or hasattr(source, "reset_index"):
+        return [sheets.from_frame(source)]
+    raise LeaguecastError(f"a {type(source).__name__} is no path, and no polars or pandas frame.")
+
+
+def _since(frame: pl.DataFrame, start: str | int | None) -> pl.DataFrame:
+    """Drop early seasons at once, so that their odd names and conflicts stop nothing."""
+    year = first_year(str(start))
+    early = [s for s in frame["season"].unique() if year and (first_year(s) or year) < year]
+    kept = frame.remove(pl.col("season").is_in(early)) if early else frame
+    return kept if kept.height else frame

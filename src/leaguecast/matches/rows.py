@@ -1,0 +1,358 @@
+"""One sheet of text as typed rows, less those that are wrong or are no matches."""
+
+import logging
+import re
+from collections import Counter
+
+import polars as pl
+
+from leaguecast import limits
+from leaguecast.errors import LeaguecastError
+from leaguecast.leagues.league import League
+from leaguecast.leagues.seasons import tidy_label
+from leaguecast.matches import cells, layouts
+from leaguecast.matches.dates import local_date, read_dates
+from leaguecast.matches.findings import Findings, Origin, fixture, shown
+from leaguecast.matches.layouts import HEADINGS, ODDS, Layout
+from leaguecast.matches.options import Options
+from leaguecast.matches.results import read_results
+from leaguecast.matches.sheets import Sheet
+from leaguecast.matches.table import FIXTURE_COLUMNS, REGULAR, RESULT_COLUMNS
+
+PLACEHOLDER = "teams to be decided"
+
+
+class _MissingColumns(LeaguecastError):
+    """A sheet that may be no list of matches at all."""
+
+
+def read_sheets(
+    found: list[Sheet], file: Origin, league: League, options: Options, findings: Findings
+) -> list[pl.DataFrame]:
+    """One file's rows. A workbook may have other sheets beside its matches."""
+    frames, passed_over = [], []
+    for sheet in found:
+        name = f"{file.name}, sheet {sheet.tab}" if len(found) > 1 else file.name
+        origin = Origin(name, file.file, file.rank)
+        try:
+            frames.append(_read_rows(sheet, origin, league, options, findings))
+        except _MissingColumns as error:
+            passed_over.append((name, error))
+    if not frames:
+        raise passed_over[0][1]
+    for name, reason in passed_over:
+        findings.add("warning", f"not read, as {reason}", name)
+    if len(frames) > 1:
+        logging.getLogger("leaguecast").info(
+            "%s: reading %d sheets as one history. To read one, use --sheet.",
+            file.name,
+            len(frames),
+        )
+    return [frame for frame in frames if frame.height]
+
+
+def _read_rows(
+    sheet: Sheet, origin: Origin, league: League, options: Options, findings: Findings
+) -> pl.DataFrame:
+    layout = layouts.recognise(sheet.headings)
+    places = _choose_columns(sheet, layout, options)
+    name, origin.layout = origin.name, layout.name
+    findings.origins.append(origin)
+    if not {"home_score", "score", "home_behinds"} & places.keys():
+        _look_for_scores(sheet, places, name, findings)
+    frame = pl.DataFrame({column: sheet.cells[:, at] for column, at in places.items()})
+    frame = _with_prices(frame, sheet, layout).with_columns(
+        _source=pl.lit(len(findings.origins) - 1, pl.Int32),
+        _row=pl.int_range(pl.len(), dtype=pl.Int32) + sheet.first_row,
+        _ninety=pl.lit(layout.ninety_minutes),
+    )
+    if sheet.cells.width > len(sheet.headings) and not layout.long_rows:
+        frame = findings.refuse(
+            frame,
+            sheet.cells[:, -1].str.strip_chars() != "",
+            lambda _: (
+                "it has more cells than the header. Put quotation marks round any text "
+                "that holds the separator, or give the extra column a heading."
+            ),
+        )
+    frame = _matches_only(frame, sheet.headings[places["date"]], findings)
+    frame = _with_dates(frame, name, layout, league, options, findings)
+    frame = read_results(_with_labels(frame, league, findings), findings)
+    origin.statuses = Counter(dict(frame["status"].value_counts().rows()))
+    standard = FIXTURE_COLUMNS | RESULT_COLUMNS
+    return frame.with_columns(
+        pl.lit(None, kind).alias(column)
+        for column, kind in standard.items()
+        if column not in frame.columns
+    )
+
+
+def _choose_columns(sheet: Sheet, layout: Layout, options: Options) -> dict[str, int]:
+    if not sheet.headings:
+        raise LeaguecastError("it holds no matches. Save or download it again.")
+    places = layouts.assign(sheet.headings, layout, options.columns)
+    if "date" not in places and "time" in places:
+        places["date"] = places.pop("time")
+    if {"home", "away"} & places.keys():
+        places.pop("teams", None)
+    needed = ["date"] if "teams" in places else ["date", "home", "away"]
+    # Goals are the score unless the sport has other ways to score. Points may be the table's.
+    for side in ("home", "away"):
+        points = places.pop(f"{side}_points", None)
+        only_goals = not {f"{side}_behinds", f"{side}_tries"} & places.keys()
+        if f"{side}_score" not in places:
+            if only_goals and f"{side}_goals" in places and not _are_points(sheet, points):
+                places[f"{side}_score"] = places.pop(f"{side}_goals")
+            elif points is not None:
+                places[f"{side}_score"] = points
+    if {"home_score", "away_score"} <= places.keys():
+        places.pop("score", None)
+    elif "score" not in places or {"home_score", "away_score"} & places.keys():
+        for count in ("score", "behinds", "goals"):
+            if {f"home_{count}", f"away_{count}"} & places.keys():
+                needed += [f"home_{count}", f"away_{count}"]
+    if missing := [column for column in needed if column not in places]:
+        found = ", ".join(shown(heading) for heading in sheet.headings[:30] if heading.strip())
+        raise _MissingColumns(
+            f"it has no {' or '.join(missing)} column; its headings are {found}. Add the column, "
+            f"or say which it is with --column {missing[0]}=HEADING."
+        )
+    return places
+
+
+def _are_points(sheet: Sheet, place: int | None) -> bool:
+    """Whether a column headed as points holds scores, rather than 3 for a win."""
+    return place is not None and (cells.numbers(sheet.cells[:, place]).fill_nan(0) > 5).any()
+
+
+def _look_for_scores(sheet: Sheet, places: dict[str, int], name: str, findings: Findings) -> None:
+    """Results under unknown headings must not pass for fixtures."""
+    suspects = [
+        shown(heading)
+        for at, heading in enumerate(sheet.headings)
+        if at not in places.values() or re.match("home|away", heading, re.IGNORECASE)
+        if not re.search(r"number|no$|id$|odds|line", layouts.key(heading))
+        for looks in [sheet.cells[:, at].drop_nulls().head(200)]
+        for pattern, weight in ((r"^\s*\d{1,3}(\.0)?\s*$", 1), (r"^\s*\d+ ?[-–] ?\d+\s*$", 2))
+        if 2 * looks.str.contains(pattern).sum() > len(looks)
+        for _ in range(weight)
+    ]
+    if len(suspects) > 1:
+        findings.add(
+            "error",
+            f"no heading names the scores, but {', '.join(dict.fromkeys(suspects))} may hold them. "
+            "Say so with --column home_score=HEADING --column away_score=HEADING, or "
+            "--column score=HEADING. If these are fixtures, add an empty column headed score.",
+            name,
+        )
+
+
+def _with_prices(frame: pl.DataFrame, sheet: Sheet, layout: Layout) -> pl.DataFrame:
+    """Type the odds, the line and a person's own numeric columns."""
+    for name in frame.columns:
+        if name in ODDS:
+            frame = frame.with_columns(cells.odds(frame[name]).alias(name))
+        elif name == "home_line" or (name not in HEADINGS and name not in layout.columns):
+            values = cells.numbers(frame[name])
+            if name == "home_line" or values.is_finite().sum() > values.is_nan().sum():
+                frame = frame.with_columns(pl.when(values.is_finite()).then(values).alias(name))
+            else:
+                frame = frame.drop(name)
+    if "golden_point" in frame.columns:
+        flags = cells.each_distinct(frame["golden_point"], cells.flag)
+        frame = frame.with_columns(golden_point=(flags == "True").cast(pl.Int32))
+    keys = {layouts.key(heading): at for at, heading in enumerate(sheet.headings)}
+    books = []
+    for book, headings in layout.odds.items():
+        if headings[0] in keys and headings[2] in keys:
+            prices = {
+                name: cells.odds(sheet.cells[:, keys[heading]])
+                if heading in keys
+                else pl.lit(None, pl.Float64)
+                for name, heading in zip(ODDS, headings, strict=True)
+            }
+            whole = [
+                p.is_not_null()
+                for p, h in zip(prices.values(), headings, strict=True)
+                if h in keys and (h != headings[1] or layout.long_rows)
+            ]
+            books.append(pl.when(*whole).then(pl.struct(**prices, odds_source=pl.lit(book))))
+    return frame.with_columns(pl.coalesce(books).struct.unnest()) if books else frame
+
+
+def _matches_only(frame: pl.DataFrame, date_heading: str, findings: Findings) -> pl.DataFrame:
+    if "teams" in frame.columns:
+        sides = r"^(?<home>.+?)\s+(?:[vV][sS]?\.?|[-–])\s+(?<away>.+)$"
+        frame = frame.with_columns(pl.col("teams").str.extract_groups(sides).struct.unnest())
+        frame = frame.with_columns(pl.col("home").fill_null(pl.col("teams"))).drop("teams")
+    frame = frame.with_columns(
+        cells.each_distinct(frame[name], cells.tidy if name in ("home", "away") else cells.label)
+        for name in ("home", "away", "shootout_winner", "awarded_to")
+        if name in frame.columns
+    )
+    names = pl.concat([frame["home"].unique(), frame["away"].unique()]).drop_nulls().to_list()
+    home, away, date = pl.col("home"), pl.col("away"), pl.col("date")
+
+    def either(found: list[str]) -> pl.Expr:
+        return (home.is_in(found) | away.is_in(found)).fill_null(False)
+
+    undated = ~date.str.contains(r"\d").fill_null(False)
+    scores = [
+        pl.col(name) for name in ("home_score", "away_score", "score") if name in frame.columns
+    ]
+    scored = pl.any_horizontal(False, *(s.str.contains("[1-9]").fill_null(False) for s in scores))
+    if frame["home"].has_nulls() or frame["away"].has_nulls():
+        nobody = home.is_null() & away.is_null()
+        empty = date.str.strip_chars().fill_null("") == ""
+        frame = findings.set_aside(frame, nobody & empty & ~scored, "blank")
+        no_day = ~date.str.contains(r"\d\D+\d|\d\d? [A-Za-z]{3}|\d{5}").fill_null(False)
+        frame = findings.set_aside(
+            frame, (home.is_null() | away.is_null()) & (undated | nobody & no_day), "not a match"
+        )
+        frame = findings.set_aside(frame, nobody & ~scored, PLACEHOLDER)
+    if found := [name for name in names if layouts.key(name) in ("", *HEADINGS["home"])]:
+        repeated = either(found) & (undated | (date == date_heading))
+        frame = findings.set_aside(frame, repeated & date.is_not_null(), "repeats the header")
+    if found := [name for name in names if name.casefold() in ("bye", "(bye)")]:
+        frame = findings.set_aside(frame, either(found), "a bye")
+    if found := [name for name in names if cells.undecided(name)]:
+        # A side with a result, such as a school's "1st", is a team after all.
+        played = frame.filter(scored)
+        found = [
+            n for n in found if n not in played["home"] and n not in played["away"] or n[0] in "Tt"
+        ]
+        frame = findings.set_aside(frame, either(found) & ~scored, PLACEHOLDER)
+        frame = findings.refuse(
+            frame, either(found), lambda row: f"{fixture(row)} has a score. Name both teams."
+        )
+    if "complete" in frame.columns:
+        frame = findings.set_aside(frame, home.is_null() | away.is_null(), PLACEHOLDER)
+    frame = findings.refuse(
+        frame,
+        home.is_null() | away.is_null(),
+        lambda row: (
+            f"it names no {'away' if row['home'] else 'home'} team. "
+            "Fill that in, or write BYE or TBA there."
+        ),
+    )
+    if found := [name for name in names if len(name) > limits.MAX_NAME_LENGTH]:
+        frame = findings.refuse(
+            frame,
+            either(found),
+            lambda _: f"a name is over the limit of {limits.MAX_NAME_LENGTH} characters. Cut it.",
+        )
+    return frame
+
+
+def _with_dates(
+    frame: pl.DataFrame,
+    name: str,
+    layout: Layout,
+    league: League,
+    options: Options,
+    findings: Findings,
+) -> pl.DataFrame:
+    zone = layout.zone
+    if zone == layouts.IN_THE_NAME:
+        zone = layouts.zone_in_name(name)
+        if not zone and not options.time_zone:
+            findings.add(
+                "warning",
+                "its name does not give its time zone, so dates are taken as written. "
+                "Give the zone with --time-zone, as in --time-zone UTC.",
+                name,
+            )
+            zone = layouts.AT_THE_GROUND
+    found = read_dates(
+        frame["date"],
+        frame.get_column("time", default=None),
+        order=layout.date_order or options.date_order,
+        zone=zone or options.time_zone or league.time_zone,
+        league_zone=league.time_zone,
+    )
+    frame = frame.rename({"date": "_date"}).with_columns(found)
+    if "unix_time" in frame.columns:
+        seconds = pl.col("unix_time").cast(pl.Float64, strict=False).cast(pl.Int64, strict=False)
+        instant = pl.from_epoch(pl.when(seconds.abs().is_between(1, 10**10)).then(seconds))
+        instant = instant.dt.replace_time_zone("UTC")
+        frame = frame.with_columns(
+            kickoff=instant, date=local_date(instant, league.time_zone).fill_null(pl.col("date"))
+        )
+    return findings.refuse(
+        frame,
+        frame["date"].is_null(),
+        lambda row: (
+            (f"{shown(row['_date'])} is no date" if row["_date"] else f"{fixture(row)} has no date")
+            + ". Write one like 2025-03-28; a rough one will do for a match yet to be played."
+        ),
+    ).drop("_date", "time", "unix_time", strict=False)
+
+
+def _with_labels(frame: pl.DataFrame, league: League, findings: Findings) -> pl.DataFrame:
+    rounds = {tie.round for ties in league.brackets.values() for tie in ties}
+    meanings = {
+        "season": lambda text: (
+            tidy_label(cells.plain(text)) if _is_year(text) else cells.label(text)
+        ),
+        "round": cells.round_label,
+        "stage": lambda text: cells.stage(text, rounds),
+        "venue": lambda text: None if cells.undecided(text.strip()) else cells.label(text),
+        "odds_source": cells.label,
+    }
+    frame = frame.with_columns(
+        cells.each_distinct(frame[name], meaning)
+        for name, meaning in meanings.items()
+        if name in frame.columns
+    )
+    if "neutral" in frame.columns:
+        frame = frame.with_columns(_flag=cells.each_distinct(frame["neutral"], cells.flag))
+        frame = findings.refuse(
+            frame,
+            pl.col("_flag") == cells.UNREADABLE,
+            lambda row: f"neutral is {shown(row['neutral'])}. Write true or false.",
+        )
+        frame = frame.with_columns(neutral=pl.col("_flag") == "True").drop("_flag")
+    stage = pl.col("stage") if "stage" in frame.columns else pl.lit(None, pl.String)
+    if "stage" in frame.columns:
+        frame = findings.set_aside(frame, stage == cells.NOT_COMPETITIVE, cells.NOT_COMPETITIVE)
+        frame = _known_stages(frame, rounds, findings)
+    if "complete" in frame.columns:
+        # Squiggle's code for the wildcard round is not known, and might be that of the rest.
+        stage = pl.when(stage != REGULAR).then(stage)
+
+    def by_round(text: str) -> str | None:
+        return "finals" if cells.is_knockout(text) else None
+
+    if "stage" not in frame.columns or frame["stage"].has_nulls() or "complete" in frame.columns:
+        named = [frame[name] for name in ("round_name", "round") if name in frame.columns]
+        stage = pl.coalesce(stage, *(cells.each_distinct(each, by_round) for each in named))
+    return frame.with_columns(stage=stage).drop("round_name", strict=False)
+
+
+def _is_year(text: str) -> bool:
+    return bool(re.fullmatch(r"[\d\-/_., :e+]+", cells.plain(text)))
+
+
+def _known_stages(frame: pl.DataFrame, rounds: set[str], findings: Findings) -> pl.DataFrame:
+    """Any stage but the regular season stays off the table, so an odd one must be told."""
+    stage = pl.col("stage")
+    for name in sorted(frame["stage"].unique().drop_nulls()):
+        if name == REGULAR or name in rounds or cells.is_knockout(name):
+            continue
+        rows = frame.filter(stage == name)
+        if 2 * rows.height > frame.height or len(set(name) ^ set(REGULAR)) < 2:
+            findings.at(
+                "error",
+                rows.row(0, named=True),
+                f"the stage {shown(name)} is not known. Write regular for matches that count "
+                "on the table, and finals for knockout matches.",
+            )
+        else:
+            findings.once(
+                rows,
+                lambda row: (
+                    f"the stage {shown(row['stage'])} is taken for a knockout round. "
+                    "Write regular if it counts on the table."
+                ),
+            )
+    return frame

@@ -3,7 +3,6 @@
 Names are imported on first use, so `import leaguecast` loads no numerical library.
 """
 
-from importlib import import_module
 from typing import Any
 
 _HOMES = {
@@ -31,6 +30,11 @@ _HOMES = {
     "simulate": "simulation.simulate",
     "backtest": "evaluation.backtest",
     "backtest_seasons": "evaluation.seasons",
+    "sogr": "evaluation.set_of_games",
+    "poisson_check": "evaluation.poisson_check",
+    "Edition": "report.edition",
+    "render_site": "report.site",
+    "charts": "report",
     "tune": "evaluation.tuning",
 }
 __all__ = list(_HOMES)
@@ -39,4 +43,4 @@ __all__ = list(_HOMES)
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'leaguecast' has no attribute {name!r}")
-    return getattr(import_module(f"leaguecast.{_HOMES[name]}"), name)
+    return getattr(__import__(f"leaguecast.{_HOMES[name]}", fromlist=[name]), name)

@@ -19,8 +19,11 @@ def kernel(function: F) -> F:
 
 
 def inline(function: F) -> F:
-    """A step of a kernel, always inlined so that the loop around it can vectorise."""
-    return cast(F, numba.njit(cache=True, forceinline=True, **_OPTIONS)(function))
+    """A step of a kernel, always inlined so that the loop around it can vectorise.
+
+    It may not allocate: counting references to its arrays would cost more than the step itself.
+    """
+    return cast(F, numba.njit(cache=True, forceinline=True, _nrt=False, **_OPTIONS)(function))
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]

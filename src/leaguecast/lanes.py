@@ -4,12 +4,13 @@ A call into libm stops a loop from vectorising, so these are float32 polynomials
 small integers and mixed floats to 64 bits, which halves the lanes: hence the casts.
 """
 
+import math
 from typing import Any
 
 import numpy as np
 from numba.extending import intrinsic
 
-from leaguecast.arrays import Ints
+from leaguecast.arrays import Floats, Ints
 from leaguecast.jit import inline
 
 f32, i32, u32 = np.float32, np.int32, np.uint32
@@ -22,6 +23,15 @@ _QUANTILE = (
     *(-6.47643399e-12, 7.10933317e-10, -3.28147887e-08, 8.16717885e-07, -1.14619761e-05),
     *(7.93022562e-05, 5.44278536e-06, -0.00410137408, 0.0175538354, 0.327474245, 1.25336704),
 )
+_LOGISTIC_ABOVE = (1.43085711e-08, 3.46675803e-05, 0.00764743663, 0.24999823)
+_LOGISTIC_BELOW = (2.12663571e-06, 0.00129986858, 0.113917234, 1.0)
+
+
+def aligned(shape: tuple[int, ...], kind: type[np.generic]) -> Any:
+    """An empty array that starts on a cache line, so that no vector straddles two."""
+    size = math.prod(shape) * np.dtype(kind).itemsize
+    raw = np.empty(size + 64, np.uint8)
+    return np.ndarray(shape, kind, raw, -raw.__array_interface__["data"][0] % 64)
 
 
 def keys(rng: np.random.Generator, count: int) -> Ints:
@@ -58,10 +68,11 @@ def uniform(random_bits: Any) -> Any:
 
 @inline
 def _polynomial(x: Any, coefficients: Any) -> Any:
-    total = f32(coefficients[0])
-    for power in range(1, len(coefficients)):
-        total = total * x + f32(coefficients[power])
-    return total
+    """The odd and the even powers are summed apart, which halves the chain of dependent steps."""
+    square, one, other = x * x, f32(coefficients[0]), f32(coefficients[1])
+    for power in range(2, len(coefficients)):
+        one, other = other, one * square + f32(coefficients[power])
+    return one * x + other
 
 
 @inline
@@ -93,11 +104,44 @@ def logistic(x: Any) -> Any:
 
 
 @inline
+def logistic_less_half(x: Any) -> Any:
+    """A quicker ratio of polynomials, for differences: its error is absolute, under 1e-6."""
+    x = clip(x, f32(-15), f32(15))
+    return x * _polynomial(x * x, _LOGISTIC_ABOVE) / _polynomial(x * x, _LOGISTIC_BELOW)
+
+
+@inline
+def _tail(random_bits: Any) -> Any:
+    """The chance of a normal further from zero, from all but the sign bit."""
+    return (f32(i32(random_bits & u32(0x7FFFFFFF))) + f32(0.5)) * f32(2.0**-31)
+
+
+@inline
+def _depth(random_bits: Any) -> Any:
+    return -log(_tail(random_bits) * (f32(2) - _tail(random_bits)))
+
+
+@inline
+def _quantile(random_bits: Any, depth: Any) -> Any:
+    size = (f32(1) - _tail(random_bits)) * _polynomial(depth, _QUANTILE)
+    return -size if i32(random_bits) < 0 else size
+
+
+@inline
 def normal(random_bits: Any) -> Any:
     """A standard normal, by the inverse CDF in the form of Giles (2010). Reaches 6.3 SDs."""
-    tail = (f32(i32(random_bits & u32(0x7FFFFFFF))) + f32(0.5)) * f32(2.0**-31)
-    size = (f32(1) - tail) * _polynomial(-log(tail * (f32(2) - tail)), _QUANTILE)
-    return -size if i32(random_bits) < 0 else size
+    return _quantile(random_bits, _depth(random_bits))
+
+
+@inline
+def fill_normal(normals: Floats, spare: Ints, run_keys: Ints, draw_key: Any) -> None:
+    """`normal(bits(...))` for every run, in short loops that the processor can overlap."""
+    for run in range(len(run_keys)):
+        spare[run] = bits(run_keys[run], draw_key)
+    for run in range(len(run_keys)):
+        normals[run] = _depth(spare[run])
+    for run in range(len(run_keys)):
+        normals[run] = _quantile(spare[run], normals[run])
 
 
 @inline

@@ -60,10 +60,12 @@ def _root(
 def _build(arguments: list[str]) -> typer.Typer:
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
     app.callback()(_root)
-    names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
-    for name in [name for name in names if name in arguments[:1]] or names:
-        module = import_module(f"{commands.__name__}.{name}")
-        app.command(name)(_spread(getattr(module, name)))
+    names = {
+        each.name.replace("_", "-"): each.name for each in pkgutil.iter_modules(commands.__path__)
+    }
+    for word in [word for word in names if word in arguments[:1]] or names:
+        module = import_module(f"{commands.__name__}.{names[word]}")
+        app.command(word)(_spread(getattr(module, names[word])))
     return app
 
 

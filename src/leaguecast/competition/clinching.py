@@ -97,8 +97,19 @@ class _Places:
         if self.complete:
             self.seen = self._final_places(season)
         else:
+            if seen is None and allowed is None:
+                self._witness(season)
             results = np.ones((len(season.regular), 3), bool) if allowed is None else allowed
             self.reach = Reach(self.standings, results, SECONDS)
+
+    def _witness(self, season: Competition) -> None:
+        """Mark the places reached in some endings, lopsided and at random, to spare searches."""
+        rng = np.random.default_rng(0)
+        form = rng.standard_cauchy((self.teams, 512))
+        lead = form[season.home] - form[season.away]
+        places = self.standings.rank(*np.array([lead > 0, lead < 0], np.int16), None).places
+        table, team, _ = np.indices(places.shape)
+        self.seen[table, team, places] = True
 
     def _final_places(self, season: Competition) -> Bools:
         """Where each team finished, or may finish by a lot that has yet to be drawn."""

@@ -10,10 +10,11 @@ import numpy as np
 
 from leaguecast.arrays import Floats, Ints
 from leaguecast.jit import inline, kernel
-from leaguecast.lanes import bits, clip, i32
+from leaguecast.lanes import bits, clip, f32, i32
 
 POINTS, WINS, FOR, AGAINST, PLAYED, DIFFERENCE, RATIO = range(7)
 ALL, HOME, AWAY, HEAD_TO_HEAD, HEAD_TO_HEAD_AWAY = range(5)
+_TILE = 512  # runs whose rows fit the nearest caches together
 
 
 class Ledger(NamedTuple):
@@ -23,6 +24,8 @@ class Ledger(NamedTuple):
     pairs: Ints  # [team, opponent, at home or away, POINTS to PLAYED], of the results so far
     home: Ints  # of each remaining match
     away: Ints
+    team_starts: Ints  # [team]: where its matches start in `team_matches`
+    team_matches: Ints
     pair_starts: Ints  # [home * teams + away]: where that pairing starts in `pair_matches`
     pair_matches: Ints
     awards: Ints  # points for a win, a draw and a loss
@@ -36,30 +39,31 @@ def add_up(ledger: Ledger, home_scores: Ints, away_scores: Ints, totals: Ints) -
     """Fill `totals[POINTS to AGAINST, team, run]`."""
     win, draw, loss = ledger.awards[0], ledger.awards[1], ledger.awards[2]
     teams, runs = totals.shape[1:]
-    for team in range(teams):
-        points, wins = totals[POINTS, team], totals[WINS, team]
-        scored, conceded = totals[FOR, team], totals[AGAINST, team]
-        _fill(wins, 0)  # until the last loop, wins in the low half and draws in the high
-        _fill(scored, ledger.totals[FOR, team])
-        _fill(conceded, ledger.totals[AGAINST, team])
-        opening, earlier_wins = ledger.totals[POINTS, team], ledger.totals[WINS, team]
-        for opponent in range(teams):
-            for pair in (team * teams + opponent, opponent * teams + team):
-                for index in range(ledger.pair_starts[pair], ledger.pair_starts[pair + 1]):
-                    match = ledger.pair_matches[index]
-                    hosts = ledger.home[match] == team
-                    own = home_scores[match] if hosts else away_scores[match]
-                    other = away_scores[match] if hosts else home_scores[match]
-                    opening += loss
-                    for run in range(runs):
-                        ours, theirs = own[run], other[run]
-                        wins[run] += i32(ours > theirs) + (i32(ours == theirs) << 16)
-                        scored[run] += ours
-                        conceded[run] += theirs
-        for run in range(runs):
-            won, drawn = wins[run] & 0xFFFF, wins[run] >> 16
-            points[run] = opening + won * (win - loss) + drawn * (draw - loss)
-            wins[run] = earlier_wins + won
+    for start in range(0, runs, 2 * _TILE):
+        tile = slice(start, start + 2 * _TILE)
+        for team in range(teams):
+            points, wins = totals[POINTS, team, tile], totals[WINS, team, tile]
+            scored, conceded = totals[FOR, team, tile], totals[AGAINST, team, tile]
+            _fill(wins, 0)  # until the last loop, wins in the low half and draws in the high
+            _fill(scored, ledger.totals[FOR, team])
+            _fill(conceded, ledger.totals[AGAINST, team])
+            first, end = ledger.team_starts[team], ledger.team_starts[team + 1]
+            for entry in range(first, end):
+                match = ledger.team_matches[entry]
+                own, other = home_scores[match, tile], away_scores[match, tile]
+                if ledger.away[match] == team:
+                    own, other = other, own
+                for run in range(len(own)):
+                    ours, theirs = own[run], other[run]
+                    wins[run] += i32(ours > theirs) + (i32(ours == theirs) << 16)
+                    scored[run] += ours
+                    conceded[run] += theirs
+            opening = ledger.totals[POINTS, team] + (end - first) * loss
+            earlier_wins = ledger.totals[WINS, team]
+            for run in range(len(wins)):
+                won, drawn = wins[run] & 0xFFFF, wins[run] >> 16
+                points[run] = opening + won * (win - loss) + drawn * (draw - loss)
+                wins[run] = earlier_wins + won
 
 
 @inline
@@ -69,15 +73,15 @@ def _fill(lanes: Ints, value: int) -> None:
 
 
 @inline
-def _value(statistic: int, points: Any, wins: Any, scored: Any, conceded: Any) -> float:
-    """Equal fractions of these small integers give equal doubles, and unequal ones unequal."""
+def _value(statistic: int, points: Any, wins: Any, scored: Any, conceded: Any) -> Any:
+    """From floats. Equal fractions give equal quotients, and in doubles unequal ones never do."""
     if statistic == RATIO:
-        return float(scored) / conceded if scored or conceded else 1.0
+        return scored / conceded if scored + conceded else f32(1)
     if statistic == DIFFERENCE:
-        return float(scored - conceded)
+        return scored - conceded
     if statistic == POINTS or statistic == WINS:  # noqa: SIM109
-        return float(points if statistic == POINTS else wins)
-    return float(scored if statistic == FOR else -conceded)
+        return points if statistic == POINTS else wins
+    return scored if statistic == FOR else -conceded
 
 
 @kernel
@@ -85,34 +89,37 @@ def pack(ledger: Ledger, totals: Ints, group: Ints, keys: Ints) -> None:
     """Fill `keys[team, run]`, so that a higher key is surely a higher place."""
     teams, runs = keys.shape
     values = np.empty((teams, runs), np.int32)
-    room = 2.0**62 / teams
+    room = 2**30  # how many values the criteria to come may take
     for team in range(teams):
         _fill(keys[team], -group[team])
+        room = min(room, 2**30 // (group[team] + 1))
     for statistic, scope, per_game in ledger.criteria:
         if scope != ALL:
             return
-        # A fraction is rounded, so it must be the last thing packed.
         rounded = statistic == RATIO or per_game
         low, high = i32(2**30), i32(-(2**30))
         for team in range(teams):
-            scale, games = 2.0**18 if rounded else 1.0, max(ledger.totals[PLAYED, team], 1)
+            scale = f32(2**20 if rounded else 1)
+            games = f32(max(ledger.totals[PLAYED, team], 1) if per_game else 1)
             points, wins = totals[POINTS, team], totals[WINS, team]
             scored, conceded, lanes = totals[FOR, team], totals[AGAINST, team], values[team]
             for run in range(runs):
-                exact = _value(statistic, points[run], wins[run], scored[run], conceded[run])
-                exact = exact / games if per_game else exact
-                lanes[run] = i32(clip(exact * scale, -(2.0**29), 2.0**29))
+                tallies = f32(points[run]), f32(wins[run]), f32(scored[run]), f32(conceded[run])
+                value = _value(statistic, *tallies) / games * scale
+                lanes[run] = i32(clip(value, f32(-(2**29)), f32(2**29)))
             for run in range(runs):
                 low, high = min(low, lanes[run]), max(high, lanes[run])
-        span = high - low + 1
-        room /= span
-        if room < 1:
-            return
+        dropped = 0  # low bits for which there is no room
+        while (high - low) >> dropped >= room:
+            dropped += 1
+        span = ((high - low) >> dropped) + 1
+        room //= span
         for team in range(teams):
             key, lanes = keys[team], values[team]
             for run in range(runs):
-                key[run] = key[run] * span + (lanes[run] - low)
-        if rounded:
+                key[run] = key[run] * span + (i32(lanes[run] - low) >> i32(dropped))
+        # After a value that was not kept exactly, a later one could put two teams the wrong way.
+        if rounded or dropped:
             return
 
 
@@ -149,7 +156,7 @@ def _measure(
                 scored += ours
                 conceded += theirs
                 played += 1
-    value = _value(statistic, points, wins, scored, conceded)
+    value = _value(statistic, float(points), float(wins), float(scored), float(conceded))
     return value / max(played, 1) if ledger.criteria[criterion, 2] else value
 
 
@@ -183,17 +190,21 @@ def place_by_key(keys: Ints, places: Ints, orders: Ints, level: Ints) -> None:
     """
     teams, runs = keys.shape
     _fill(level, teams * (teams - 1) // 2)
-    for team in range(teams):
-        own, place = keys[team], places[team]
-        _fill(place, 0)
-        for rival in range(teams):
-            other = keys[rival]
-            for run in range(runs):
-                place[run] += other[run] > own[run]
-        for run in range(runs):
-            level[run] -= place[run]
-        for run in range(runs):
-            orders[np.uint32(place[run]), run] = team
+    above = np.empty(_TILE, np.int32)
+    for start in range(0, runs, _TILE):
+        tile = slice(start, start + _TILE)
+        for team in range(teams):
+            own, place, left = keys[team, tile], places[team, tile], level[tile]
+            _fill(above, 0)
+            for rival in range(0, teams, 2):
+                one, other = keys[rival, tile], keys[rival + 1 if rival + 1 < teams else team, tile]
+                for run in range(len(own)):
+                    above[run] += i32(one[run] > own[run]) + i32(other[run] > own[run])
+            for run in range(len(own)):
+                place[run] = above[run]
+                left[run] -= above[run]
+            for run in range(len(own)):
+                orders[np.uint32(above[run]), np.uint64(start + run)] = team
 
 
 @kernel

@@ -37,7 +37,7 @@ class Reach:
         self.gain = gain
         # Between two teams that have finished, the scores have had their say too.
         idle = np.bincount(np.concatenate([self.home, self.away]), minlength=teams) == 0
-        keys = np.empty((teams, 1), np.int64)
+        keys = np.empty((teams, 1), np.int32)
         ranking.pack(ledger, ledger.totals[:4, :, None].copy(), standings.tables[0], keys)
         self.wins_tie = (keys > keys.T) & idle & idle[:, None]
         self.can_pass = cache(self._can_pass)

@@ -122,13 +122,15 @@ def _generate(record: Record, meetings: Ints) -> list[tuple[int, int, int]]:
 def _check_counts(record: Record, meetings: Ints, has_fixtures: bool) -> None:
     counts = meetings.sum(axis=0) + meetings.sum(axis=1)
     if record.quota is None:
-        if not (has_fixtures or (record.rules.finals and len(record.finals))):
+        matches = record.matches
+        over = (matches.season[matches.played] > record.season).any()
+        if not (has_fixtures or over or (record.rules.finals and len(record.finals))):
             raise LeaguecastError(
                 f"{record.title} lists no unplayed fixtures and declares no format, so there is no "
                 "telling what is left to play. Add the fixtures with blank scores, or give "
                 "--league a file with, say, [rules] meetings = 2 for a double round robin."
             )
-        if np.ptp(counts):
+        if has_fixtures and np.ptp(counts):
             warn(
                 f"{record.title}: teams have from {counts.min()} to {counts.max()} matches listed. "
                 "If fixtures are missing, the forecast is wrong."

@@ -10,7 +10,7 @@ from leaguecast.competition import ranking
 from leaguecast.competition.ranking import AGAINST, FOR, PLAYED, POINTS, Ledger
 from leaguecast.competition.record import Record
 from leaguecast.errors import LeaguecastError
-from leaguecast.lanes import keys
+from leaguecast.lanes import aligned, keys
 from leaguecast.leagues.rules import Adjustment
 
 HALVES = 2  # points are counted in halves
@@ -58,16 +58,17 @@ class Standings:
         self.forced: list[tuple[int, int]] = []
         for ruling in (*record.rulings, *supposed):
             self._apply(ruling, record, totals)
-        pairing = home.astype(np.int64) * teams + away
-        starts = np.concatenate([[0], np.bincount(pairing, minlength=teams**2).cumsum()])
         criteria = [
             (_STATISTICS.index(each.statistic), _SCOPES.index(each.scope), each.per_game)
             for each in rules.order
         ]
         needed = (rules.meetings or 2) if rules.head_to_head_needs_all_meetings else 0
-        listed = (home, away, starts, np.argsort(pairing, kind="stable"), awards, criteria)
-        arrays = (np.array(each, np.int32) for each in listed)
-        self.ledger = Ledger(totals, pairs, *arrays, rules.restart, needed)  # type: ignore[call-arg,arg-type]
+        by_team = _index(np.stack([home, away]), teams)
+        by_pair = _index(home[None] * teams + away, teams**2)
+        self.ledger = Ledger(
+            totals, pairs, home, away, *by_team, *by_pair,
+            awards, np.array(criteria, np.int32), rules.restart, needed,
+        )  # fmt: skip
 
     def _apply(self, ruling: Adjustment, record: Record, totals: Ints) -> None:
         if ruling.result == "shared":
@@ -89,11 +90,11 @@ class Standings:
     def rank(self, home_scores: Ints, away_scores: Ints, rng: np.random.Generator | None) -> Ranked:
         """Scores are int16 `[match, run]`. With no generator, a lot goes by the alphabet."""
         ledger, teams, runs = self.ledger, len(self.group), home_scores.shape[1]
-        totals = np.empty((4, teams, runs), np.int32)
+        totals = aligned((4, teams, runs), np.int32)
         ranking.add_up(ledger, home_scores, away_scores, totals)
         places, orders = np.empty((2, len(self.tables), teams, runs), np.int16)
         split_by = np.full((len(self.tables), teams), -1, np.int32)
-        packed, level = np.empty((teams, runs), np.int64), np.empty(runs, np.int32)
+        packed, level = aligned((teams, runs), np.int32), np.empty(runs, np.int32)
         lots = (keys(rng, runs), keys(rng, teams)) if rng else (_NO_KEYS, _NO_KEYS)
         for table, group in enumerate(self.tables):
             if runs == 1:  # every step is taken singly, so as to say which one split each tie
@@ -111,6 +112,13 @@ class Standings:
         """For standings with no matches to come."""
         nothing = np.empty((0, 1), np.int16)
         return self.rank(nothing, nothing, None)
+
+
+def _index(kinds: Ints, count: int) -> tuple[Ints, Ints]:
+    """Where each kind starts in a list of the matches that have it in `kinds[:, match]`."""
+    starts = np.concatenate([[0], np.bincount(kinds.ravel(), minlength=count).cumsum()])
+    matches = np.argsort(kinds.T.ravel(), kind="stable") // len(kinds)
+    return starts.astype(np.int32), matches.astype(np.int32)
 
 
 def _pair_records(record: Record, awards: Ints) -> Ints:

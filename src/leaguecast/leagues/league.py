@@ -22,6 +22,7 @@ class Words(Section):
 
     table: str = "table"
     finals: str = "playoffs"
+    title: str = "title"
     round: str = "round"
     score: str = "points"
     tally: Literal["points", "wins"] = "points"

@@ -42,6 +42,12 @@ class Criterion(Section):
             "per_game": text.endswith(" per game"),
         }
 
+    @model_validator(mode="after")
+    def _can_be_shared_out(self) -> Self:
+        if self.per_game and self.statistic == "ratio":
+            raise ValueError("a percentage is the same per game; drop those words")
+        return self
+
     def __str__(self) -> str:
         scope = "" if self.scope == "all" else f"{self.scope} "
         statistic = "percentage" if self.statistic == "ratio" else self.statistic

@@ -131,7 +131,7 @@ def _round_robin(teams: int, quota: int) -> Ints:
     circle, short = teams - 1 + teams % 2, np.full(teams, quota)
     rows: list[Any] = []
     number = 0
-    while short.min() > 0:
+    while short.min() > 0 or (short.any() and quota % (teams - 1) == 0):
         steps = np.arange(1, circle // 2 + 1)
         pairs = np.stack([(number + steps) % circle, (number - steps) % circle], axis=1)
         if circle < teams:

@@ -177,7 +177,8 @@ class NormalMargin(Distribution):
     def __post_init__(self) -> None:
         object.__setattr__(self, "mean", np.asarray(self.mean, float))
         for name in ("sd", "loser"):
-            object.__setattr__(self, name, np.broadcast_to(getattr(self, name), self.mean.shape))
+            if np.shape(value := getattr(self, name)) != self.mean.shape:
+                object.__setattr__(self, name, np.full(self.mean.shape, value, float))
 
     def margin(self) -> Floats:
         return self.mean
@@ -200,8 +201,11 @@ class NormalMargin(Distribution):
         return Counts(np.arange(-reach, reach + 1), np.diff(self._below(edges), axis=0).T)
 
     def _normal_results(self) -> Floats:
-        away, not_home = self._below(-0.5), self._below(0.5)
-        return np.stack([1 - not_home, not_home - away, away], axis=1)
+        from scipy.special import ndtr
+
+        size = np.abs(self.mean)
+        draw = ndtr((0.5 - size) / self.sd) - ndtr((-0.5 - size) / self.sd)
+        return np.stack([ndtr((self.mean - 0.5) / self.sd), draw, self._below(-0.5)], axis=1)
 
     def results(self) -> Floats:
         results = self._normal_results()

@@ -172,7 +172,9 @@ def levels(history: Matches, fixtures: Matches) -> Levels:
     return Levels(hosts, np.sqrt(variance), score, mean(np.minimum(home, away), 1, 1e-6))
 
 
-def error_sd(history: Matches, fixtures: Matches, errors: Floats) -> Floats:
-    """The spread of a model's earlier margin errors, starting from that of the margins."""
-    total, weight = earlier_mean(history, fixtures, errors**2)
-    return np.sqrt((total + 20 * levels(history, fixtures).margin_sd ** 2) / (weight + 20))
+def error_sd(history: Matches, fixtures: Matches, expected: Floats) -> Floats:
+    """The spread of earlier margins about those `expected`, starting from the margins' own."""
+    from leaguecast.models.running import fading_spread
+
+    before, prior = _rows_before(history, fixtures), levels(history, fixtures).margin_sd
+    return fading_spread(history.margin, expected, before, prior)

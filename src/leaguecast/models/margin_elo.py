@@ -13,7 +13,7 @@ import polars as pl
 
 from leaguecast.arrays import Bools, Floats, Ints
 from leaguecast.jit import inline, kernel
-from leaguecast.lanes import bits, f32, i32, keys, logistic, normal
+from leaguecast.lanes import aligned, f32, fill_normal, i32, keys, logistic_less_half
 from leaguecast.leagues.names import find_team
 from leaguecast.matches.table import Matches
 from leaguecast.models.distributions import Distribution, NormalMargin
@@ -89,7 +89,7 @@ class FittedElo(Fitted):
         sd: Any = self.values["margin_sd"]
         loser: Any = self.values["loser_score"]
         if np.isnan(sd):
-            sd = error_sd(self.matches, fixtures, self.matches.margin - self.expected)[rows]
+            sd = error_sd(self.matches, fixtures, self.expected)[rows]
         if np.isnan(loser):
             loser = levels(self.matches, fixtures).loser_score[rows]
         mean, win = expected[rows], None
@@ -121,7 +121,8 @@ class FittedElo(Fitted):
 def _change(expected: Any, margin: Any, k: Any, slope: Any) -> Any:
     """What the home side gains. The same update builds the history and runs in a hot simulation."""
     if slope:
-        return k * (logistic(f32(slope * margin)) - logistic(f32(slope * expected)))
+        actual = logistic_less_half(f32(slope * margin))
+        return k * (actual - logistic_less_half(f32(slope * expected)))
     return k * (margin - expected)
 
 
@@ -191,19 +192,25 @@ class EloSampler(Sampler):
 
     def __init__(self, ratings: Floats, fixtures: Matches, table: Floats, cold: bool) -> None:
         teams, sides = np.unique([fixtures.home, fixtures.away], return_inverse=True)
-        self.opening, self.sides = ratings[teams].astype(np.float32), sides.reshape(2, -1)
+        self.opening, self.sides = (
+            ratings[teams].astype(np.float32),
+            sides.reshape(2, -1).astype(np.uint32),
+        )
         self.table, self.mode = table, "cold" if cold else "hot"
 
     def reset(self) -> None:
-        self.ratings = np.repeat(self.opening[:, None], self.runs, axis=1)
+        self.ratings = aligned((len(self.opening), self.runs), np.float32)
+        self.spare = aligned((3, self.runs), np.float32)
+        self.ratings[:] = self.opening[:, None]
 
     def play(self, rows: Ints, home: Ints, away: Ints) -> None:
-        draws = keys(self.rng, len(rows))
-        _play(self.ratings, self.sides, self.table, rows, self.run_keys, draws, home, away)
+        self.play_pairings(rows[:, None], home, away)
 
     def play_pairings(self, rows: Ints, home: Ints, away: Ints) -> None:
         draws = keys(self.rng, len(rows))
-        _play_pairings(self.ratings, self.sides, self.table, rows, self.run_keys, draws, home, away)
+        _play(
+            self.ratings, self.sides, self.table, rows, self.run_keys, draws, self.spare, home, away
+        )
 
     def outlook(self, rows: Ints) -> NormalMargin:
         advantage, _, unit, _, sd, loser = self.table[rows].T
@@ -221,59 +228,53 @@ def _terms_of(table: Floats, row: Any) -> Any:
     return table[row, 0], table[row, 1], table[row, 2], table[row, 3], table[row, 4], table[row, 5]
 
 
-@inline
-def _play_one(difference: Any, terms: Any, random_bits: Any) -> Any:
-    """Both scores, and the home side's gain."""
-    advantage, k, unit, slope, sd, loser = terms
-    expected = (difference + advantage) * unit
-    margin = np.rint(expected + sd * normal(random_bits))
-    home = loser + (margin if margin > 0 else f32(0))
-    return i32(home), i32(home - margin), _change(expected, margin, k, slope)
-
-
 @kernel
 def _play(
     ratings: Floats, sides: Ints, table: Floats, rows: Ints,
-    run_keys: Ints, draw_keys: Ints, home: Ints, away: Ints,
+    run_keys: Ints, draw_keys: Ints, spare: Floats, home: Ints, away: Ints,
 ) -> None:  # fmt: skip
-    for match in range(len(rows)):
-        row, key = rows[match], draw_keys[match]
-        hosts, guests, terms = ratings[sides[0, row]], ratings[sides[1, row]], _terms_of(table, row)
-        for run in range(len(run_keys)):
-            host, guest = hosts[run], guests[run]
-            scored, conceded, change = _play_one(host - guest, terms, bits(run_keys[run], key))
-            home[match, run], away[match, run] = scored, conceded
-            hosts[run], guests[run] = host + change, guest - change
+    """`rows[match]` has one fixture or one a run; those differ only in teams and advantage.
 
-
-@kernel
-def _play_pairings(
-    ratings: Floats, sides: Ints, table: Floats, rows: Ints,
-    run_keys: Ints, draw_keys: Ints, home: Ints, away: Ints,
-) -> None:  # fmt: skip
-    # Gathering first leaves the arithmetic in a loop that vectorises.
-    runs = len(run_keys)
-    gathered, changes = np.empty((7, runs), np.float32), np.empty(runs, np.float32)
-    for match in range(len(rows)):
+    Short loops let the processor overlap more runs than one long loop would.
+    """
+    runs, fixed = len(run_keys), rows.shape[1] == 1
+    expected, margin, random_bits = spare[0], spare[1], spare[2].view(np.uint32)
+    for match, fixtures in enumerate(rows):
+        row = 0
+        for run in range(len(fixtures)):
+            row = max(row, fixtures[run])
+        advantage, k, unit, slope, sd, loser = _terms_of(table, row)
+        hosts, guests, key = ratings[sides[0, row]], ratings[sides[1, row]], draw_keys[match]
+        for run in range(runs if fixed else 0):
+            expected[run] = (hosts[run] - guests[run] + advantage) * unit
+        for run in range(0 if fixed else runs):
+            own = np.uint32(max(fixtures[run], 0))
+            gap = ratings[sides[0, own], run] - ratings[sides[1, own], run]
+            expected[run] = (gap + table[own, 0]) * unit
+        fill_normal(margin, random_bits, run_keys, key)
+        scored, conceded, least = home[match], away[match], i32(loser)
         for run in range(runs):
-            row = np.uint32(max(rows[match, run], 0))
-            for term in range(6):
-                gathered[term, run] = table[row, term]
-            gathered[6, run] = ratings[sides[0, row], run] - ratings[sides[1, row], run]
-        key = draw_keys[match]
+            margin[run] = np.rint(expected[run] + sd * margin[run])
+            lead = i32(margin[run])
+            scored[run], conceded[run] = least + max(lead, i32(0)), least - min(lead, i32(0))
+        if not k:
+            continue
+        change = margin
         for run in range(runs):
-            home[match, run], away[match, run], changes[run] = _play_one(
-                gathered[6, run], _terms_of(gathered.T, run), bits(run_keys[run], key)
-            )
-        for run in range(runs):
-            _transfer(ratings, sides, rows[match, run], run, changes[run])
+            change[run] = _change(expected[run], margin[run], k, slope)
+        if fixed and fixtures[0] >= 0:
+            for run in range(runs):
+                hosts[run] += change[run]
+                guests[run] -= change[run]
+        for run in range(0 if fixed else runs):
+            _transfer(ratings, sides, fixtures[run], run, change[run])
 
 
 @inline
 def _transfer(ratings: Floats, sides: Ints, row: int, run: int, change: float) -> None:
     if row >= 0:
-        ratings[sides[0, row], run] += change
-        ratings[sides[1, row], run] -= change
+        ratings[sides[0, np.uint32(row)], run] += change
+        ratings[sides[1, np.uint32(row)], run] -= change
 
 
 @kernel

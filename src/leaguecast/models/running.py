@@ -21,6 +21,16 @@ def fading_sums(values: Floats) -> tuple[Floats, Floats]:
 
 
 @kernel
+def fading_spread(actual: Floats, expected: Floats, before: Ints, prior: Floats) -> Floats:
+    """The faded root mean square error before each index, with `prior` counted as 20 matches."""
+    sums, weights = fading_sums((actual - expected) ** 2)
+    spread = np.empty(len(before))
+    for index, row in enumerate(before):
+        spread[index] = (sums[row] + 20 * prior[index] ** 2) / (weights[row] + 20)
+    return np.sqrt(spread)
+
+
+@kernel
 def matches_so_far(
     home: Ints, away: Ints, day: Ints, season: Ints, counted: Bools, teams: int
 ) -> Floats:

@@ -8,13 +8,13 @@ from leaguecast.arrays import Floats, Ints
 from leaguecast.competition.bracket import Bracket, Step
 from leaguecast.competition.standings import Standings
 from leaguecast.jit import kernel
-from leaguecast.lanes import bits, f32, keys, uniform
+from leaguecast.lanes import aligned, bits, f32, keys, uniform
 from leaguecast.models.sampler import Sampler
 from leaguecast.simulation.tallies import Layout, Tallies, count
 from leaguecast.simulation.what_if import Forced
 
 _CELLS = 1 << 21  # matches times runs in a block
-_MOST_RUNS = 8192
+_MOST_RUNS = 4096
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def run_blocks(job: Job, numbers: range) -> Tallies:
     """Each block has its own generator, so the result does not depend on who runs it."""
     tallies = job.layout.empty()
     size, matches = job.block_size, len(job.standings.ledger.home)
-    room = np.empty(2 * matches * size, np.int16)
+    room = aligned((2 * matches * size,), np.int16)
     for number in numbers:
         runs = min(size, job.runs - number * size)
         rng = np.random.Generator(np.random.SFC64([job.seed, number]))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from leaguecast.cli.source import Source
 from leaguecast.errors import LeaguecastError
 
 if TYPE_CHECKING:
@@ -43,10 +44,14 @@ class Choice:
         ),
     ] = None
 
-    def make(self) -> "Model":
+    def make(self, source: Source | None = None, *, shifted: bool = True) -> "Model":
+        """The model named, or else that of the workspace, with its shifts if `shifted`."""
         from leaguecast.models.registry import DEFAULT, make_model
         from leaguecast.models.shifts import Shift
 
         shifts = [Shift.parse(text) for text in self.shift or ()]
-        model = make_model(self.model or DEFAULT, self.params, shifts)
+        if source and source.workspace:
+            model = source.workspace.model(self.model, self.params, shifts, shifted=shifted)
+        else:
+            model = make_model(self.model or DEFAULT, self.params, shifts)
         return model.changed(assignments(self.settings))

@@ -20,7 +20,7 @@ OutcomeOption = Annotated[
 
 @dataclass
 class Running:
-    runs: Annotated[int, typer.Option(help="How many times to play the season.")] = 100_000
+    runs: Annotated[int | None, typer.Option(help="Seasons to play; 100,000 by default.")] = None
     seed: Annotated[int, typer.Option(help="The same seed gives the same output.")] = 0
     cold: Annotated[bool, typer.Option("--cold", help="Fix strengths at their estimates.")] = False
     season: Annotated[str | None, typer.Option(help="A season other than the coming one.")] = None
@@ -37,13 +37,14 @@ class Running:
 
     def simulate(self, source: Source, choice: Choice, **options: Any) -> "Season":
         from leaguecast.simulation.cluster import connect
-        from leaguecast.simulation.simulate import simulate
+        from leaguecast.simulation.simulate import DEFAULT_RUNS, simulate
 
-        fitted = choice.make().fit(source.load())
+        fitted = choice.make(source).fit(source.load())
+        usual = source.workspace.settings.runs if source.workspace else DEFAULT_RUNS
         with connect(self.cluster) as executor, progress("Simulating") as advance:
             return simulate(
                 fitted,
-                self.runs,
+                usual if self.runs is None else self.runs,
                 self.seed,
                 cold=self.cold,
                 season=self.season,

@@ -1,6 +1,7 @@
 """The options that say which matches a command works on."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,6 +11,7 @@ from leaguecast.errors import LeaguecastError
 
 if TYPE_CHECKING:
     from leaguecast.matches.table import Matches
+    from leaguecast.workspace.folder import Workspace
 
 _PANEL = "Reading files"
 
@@ -65,15 +67,22 @@ class Source:
         typer.Option(metavar="NAME", help="Read only this sheet.", rich_help_panel=_PANEL),
     ] = None
 
-    @property
-    def reading(self) -> dict[str, Any]:
-        """The keyword arguments of `read_matches` and `check`."""
+    @cached_property
+    def workspace(self) -> "Workspace | None":
+        """The workspace that the command stands in, if it names no file and no other league."""
+        if self.files:
+            return None
+        from leaguecast.workspace.folder import standing_in
+
+        return standing_in(self.league)
+
+    def reading(self) -> tuple[list[Path] | None, dict[str, Any]]:
+        """The files and keywords of `read_matches` and `check`. Options overrule a workspace."""
         pairs = [text.partition("=") for text in self.column or ()]
         for name, _, heading in pairs:
             if not heading.strip():
                 raise LeaguecastError(f"--column: write NAME=HEADING, as in '{name}=Hosts'.")
-        return {
-            "league": self.league or "generic",
+        given = {
             "start": self.start,
             "prefer": self.prefer,
             "columns": {name: heading for name, _, heading in pairs},
@@ -81,8 +90,15 @@ class Source:
             "time_zone": self.time_zone,
             "sheet": self.sheet,
         }
+        if not self.workspace:
+            return self.files, given | {"league": self.league or "generic"}
+        files, own = self.workspace.reading(start=self.start)
+        given["prefer"] = [*(self.prefer or ()), *own["prefer"]]
+        return files, own | {key: value for key, value in given.items() if value}
 
     def load(self) -> "Matches":
         from leaguecast.matches.read import read_matches
 
-        return read_matches(self.files, **self.reading).before(self.as_of)
+        files, keywords = self.reading()
+        as_of = self.workspace.cut_off(self.as_of) if self.workspace else self.as_of
+        return read_matches(files, **keywords).before(as_of)

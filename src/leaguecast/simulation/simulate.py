@@ -19,12 +19,13 @@ from leaguecast.simulation.tallies import Layout
 from leaguecast.simulation.what_if import Scenario, read_scenario
 from leaguecast.simulation.workers import Progress, run
 
+DEFAULT_RUNS = 100_000
 _FEW_RUNS = 1000  # effective runs under which a what-if's odds are too rough to pass in silence
 
 
 def simulate(
     fitted: Fitted,
-    runs: int = 100_000,
+    runs: int = DEFAULT_RUNS,
     seed: int = 0,
     *,
     cold: bool = False,

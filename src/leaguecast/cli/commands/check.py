@@ -11,7 +11,8 @@ def check(source: Source, form: FormatOption = Format.table) -> None:
     """List what some match files hold, and all their problems."""
     from leaguecast.matches import checking
 
-    report = checking.check(source.files, **source.reading)
+    files, keywords = source.reading()
+    report = checking.check(files, **keywords)
     if form is Format.table:
         for frame in (report.files, report.seasons):
             if frame.height:

@@ -42,7 +42,7 @@ def predict(
         from leaguecast.competition.implied import with_implied_fixtures
 
         matches = with_implied_fixtures(matches, regular=everything)
-    fitted = choice.make().fit(matches)
+    fitted = choice.make(source).fit(matches)
     forecast = fitted.forecast(home, away, venue=venue, neutral=neutral, all=everything)
     title = f"{matches.league.name}: {fitted.model.name} forecasts"
     if scorelines or distribution is Market.scores:

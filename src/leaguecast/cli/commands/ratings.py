@@ -22,7 +22,7 @@ def ratings(
     matches = source.load()
     if season:
         matches = matches.through(season)
-    fitted = choice.make().fit(matches)
+    fitted = choice.make(source).fit(matches)
     label = matches.seasons[matches.find_season(season) if season else matches.current_season]
     title = f"{matches.league.name} {label}: {fitted.model.name} ratings"
     if history:

@@ -7,6 +7,6 @@ def schedule(source: Source, choice: Choice, form: FormatOption = Format.table) 
     """Strength of schedule: what an average side would expect from each team's draw."""
     from leaguecast.simulation.schedule_strength import schedule_strength
 
-    fitted = choice.make().fit(source.load())
+    fitted = choice.make(source).fit(source.load())
     title = f"{fitted.matches.league.name}: what an average side would expect a match"
     show(schedule_strength(fitted), form, title=title, notes=["The hardest run home is first."])

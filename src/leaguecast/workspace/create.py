@@ -3,13 +3,16 @@
 import datetime as dt
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from leaguecast.errors import LeaguecastError
 from leaguecast.leagues.load import load_league, preset_names, read_toml
+from leaguecast.matches.read import read_matches
+from leaguecast.matches.table import DateLike, as_date
 from leaguecast.workspace.folder import CORRECTIONS, MATCHES, SETTINGS, Folder, Workspace
+from leaguecast.workspace.settings import READING
 
 _TEMPLATE = Path(__file__).with_name("settings.template.toml")
 _HEADER = b"date,home,away,home_score,away_score,status,note\n"
@@ -21,8 +24,14 @@ def init(
     league: Folder,
     model: str | None = None,
     start: str | int | None = None,
+    as_of: DateLike | None = None,
+    prefer: Sequence[Folder] | None = None,
+    **reading: Any,
 ) -> Workspace:
-    """Make a workspace, with copies of any match files. Nothing that exists is overwritten."""
+    """Make a workspace, with copies of any match files. Nothing that exists is overwritten.
+
+    `reading` takes the `columns`, `date_order`, `time_zone` and `sheet` of `read_matches`.
+    """
     folder, loaded = Path(folder), load_league(league)
     if (folder / SETTINGS).exists():
         raise LeaguecastError(
@@ -36,13 +45,17 @@ def init(
             raise LeaguecastError(f"Two files are named {source.name}. Rename one.")
         return name
 
-    if files:
-        from leaguecast.matches.read import read_matches
-
-        read_matches(*files, league=loaded, start=start)
+    if files or prefer:
+        read_matches(files or prefer, league=loaded, start=start, prefer=prefer, **reading)
     for file in map(Path, files):
         copy(file, f"{MATCHES}/{file.name}")
     settings: dict[str, Any] = {"league": str(league).lower(), "start": start, "model": model}
+    settings["as_of"] = as_date(as_of) if as_of else None
+    settings["prefer"] = [
+        copy(file, f"{MATCHES}/{file.name}") if file.exists() else f"{MATCHES}/{file.name}"
+        for file in map(Path, prefer or ())
+    ] or None
+    settings |= {key: reading.get(key) or None for key in READING}
     settings["downloads"] = any(feed.url for feed in loaded.feeds.values())
     if settings["league"] not in preset_names():
         path = Path(league)
@@ -77,9 +90,8 @@ def create(folder: Path, settings: Mapping[str, Any], files: Mapping[str, bytes]
 def _stands_alone(league: Path) -> bool:
     """Whether a league file extends only presets, and so would still work as a copy."""
     parents = read_toml(league).get("extends", [])
-    return {*map(str.lower, [parents] if isinstance(parents, str) else parents)} <= {
-        *preset_names()
-    }
+    parents = [parents] if isinstance(parents, str) else parents
+    return all(parent.lower() in preset_names() for parent in parents)
 
 
 def _filled_in(settings: Mapping[str, Any]) -> bytes:
@@ -87,6 +99,11 @@ def _filled_in(settings: Mapping[str, Any]) -> bytes:
     for key, value in settings.items():
         line = re.search(rf"^(# )?{key} = .*", text, re.MULTILINE)
         if line and value is not None:
-            written = value if isinstance(value, dt.date) else json.dumps(value, ensure_ascii=False)
-            text = f"{text[: line.start()]}{key} = {written}{text[line.end() :]}"
+            text = f"{text[: line.start()]}{key} = {_toml(value)}{text[line.end() :]}"
     return text.encode()
+
+
+def _toml(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return f"{{ {', '.join(f'{_toml(key)} = {_toml(each)}' for key, each in value.items())} }}"
+    return str(value) if isinstance(value, dt.date) else json.dumps(value, ensure_ascii=False)

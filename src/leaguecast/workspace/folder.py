@@ -1,17 +1,18 @@
 """A user's folder: its settings, and the league, matches and model that they name."""
 
+import datetime as dt
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from leaguecast.errors import LeaguecastError
 from leaguecast.leagues.league import League
 from leaguecast.leagues.load import load_league, preset_names
-from leaguecast.workspace.settings import read_settings
+from leaguecast.workspace.settings import READING, read_settings
 
 if TYPE_CHECKING:
     from leaguecast.matches.table import DateLike, Matches
@@ -24,6 +25,7 @@ MATCHES = "matches"
 CORRECTIONS = "corrections.csv"
 HISTORY = "history.sqlite"
 Folder = str | PathLike[str]
+_log = logging.getLogger("leaguecast")
 
 
 def _nearest(folder: Path) -> Path | None:
@@ -115,31 +117,57 @@ class Workspace:
             )
         ]
 
-    def matches(
-        self, *, start: str | int | None = None, as_of: "DateLike | None" = None
-    ) -> "Matches":
-        """The matches as the last update saw them, but for edits since. Nothing is downloaded."""
-        return self.read(start=start).before(self.cut_off(as_of))
+    @property
+    def downloading(self) -> bool:
+        return self.settings.downloads and any(feed.url for feed in self.league.feeds.values())
 
-    def cut_off(self, as_of: "DateLike | None") -> "DateLike | None":
-        if as_of is None and self.settings.as_of:
-            logging.getLogger("leaguecast").info(
-                f"Results from {self.settings.as_of} on are hidden, by as_of in {SETTINGS}."
+    def sources(
+        self, downloads: list[Path] | None = None, *, start: str | int | None = None
+    ) -> tuple[list[Path], dict[str, Any]]:
+        """The arguments of `read_matches` and `check`. By default, with the downloads on hand."""
+        settings, own, start = self.settings, self.own_files(), start or self.settings.start
+        if downloads is None and self.downloading:
+            from leaguecast.matches.download import cached, fetch
+
+            downloads = cached(self.league, start=start)
+            if not (own or downloads):
+                downloads = fetch(self.league, start=start)
+        if not (own or downloads):
+            raise LeaguecastError(
+                f"This workspace has no matches. Put a match file in {self.folder / MATCHES}."
             )
-        return as_of or self.settings.as_of
+        preferred = [self._path(name) for name in settings.prefer]
+        corrections = [path for path in [self.folder / CORRECTIONS] if path.exists()]
+        ranks = [corrections, *preferred, [path for path in own if path not in preferred]]
+        options = {"league": self.league, "start": start, "prefer": ranks}
+        return [*own, *(downloads or ())], options | settings.model_dump(include={*READING})
 
-    def read(self, *, start: str | int | None = None) -> "Matches":
-        """Downloads, the user's files and the corrections, merged, with nothing hidden."""
+    def read(
+        self, downloads: list[Path] | None = None, *, start: str | int | None = None
+    ) -> "Matches":
+        """All the matches, with nothing hidden."""
         from leaguecast.leagues.names import find_team
         from leaguecast.matches.read import read_matches
 
+        files, options = self.sources(downloads, start=start)
         if self.settings.notice:
-            logging.getLogger("leaguecast").info(self.settings.notice)
-        matches = read_matches(*self.own_files(), league=self.league)
+            _log.info(self.settings.notice)
+        matches = read_matches(files, **options)
         with self._blame("shifts"):
             for shift in self.settings.shifts:
                 find_team(shift.team, self.league, matches.teams)
-        if start or not self.settings.start:
-            return matches.since(start) if start else matches
-        with self._blame("start"):
-            return matches.since(self.settings.start)
+        return matches
+
+    def matches(
+        self, *, start: str | int | None = None, as_of: "DateLike | None" = None
+    ) -> "Matches":
+        """The matches that commands work on. Nothing is downloaded unless none is on hand."""
+        return self.read(start=start).before(self.cut_off(as_of))
+
+    def cut_off(self, as_of: "DateLike | None" = None) -> dt.date | None:
+        """The date given, or else that of the settings."""
+        from leaguecast.matches.table import as_date
+
+        if not as_of and self.settings.as_of:
+            _log.info(f"Results from {self.settings.as_of} on are hidden, by as_of in {SETTINGS}.")
+        return as_date(as_of) if as_of else self.settings.as_of

@@ -33,16 +33,11 @@ def to_come(matches: Matches, now: dt.datetime) -> Bools:
     return waiting
 
 
-def coming_round(matches: Matches, waiting: Bools) -> Ints:
-    """The rows of the next round, were these the only fixtures."""
-    kept = np.flatnonzero(waiting | matches.played)
-    return kept[next_round(matches.take(kept))] if waiting.any() else kept[:0]
-
-
 def to_tip(matches: Matches, waiting: Bools, today: dt.date) -> Ints:
-    """The next round, and anything else that could start before next week's update."""
-    soon = (matches.frame["date"] < today + _LOOK_AHEAD).to_numpy()
-    return np.union1d(coming_round(matches, waiting), np.flatnonzero(waiting & soon))
+    """Of these fixtures, the next round, and any that could start before next week's update."""
+    soon = np.flatnonzero(waiting & (matches.frame["date"] < today + _LOOK_AHEAD).to_numpy())
+    kept = np.flatnonzero(waiting | matches.played)
+    return np.union1d(kept[next_round(matches.take(kept))], soon) if waiting.any() else soon
 
 
 def round_openings(matches: Matches, season: int) -> dict[dt.date, int]:

@@ -2,7 +2,7 @@
 
 import datetime as dt
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, ValidationError, field_validator
 
@@ -12,6 +12,7 @@ from leaguecast.leagues.section import Section
 from leaguecast.limits import MAX_RUNS
 
 Text = Annotated[str, Field(min_length=1)]
+READING = ("columns", "date_order", "time_zone", "sheet")  # passed on to `read_matches`
 
 
 class ShiftEntry(Section):
@@ -36,6 +37,11 @@ class Settings(Section):
     as_of: dt.date | None = None
     downloads: bool = True
     site: Text = "site"
+    prefer: tuple[Text, ...] = ()
+    columns: dict[str, str] = Field(default_factory=dict)
+    date_order: Literal["dmy", "mdy"] | None = None
+    time_zone: Text | None = None
+    sheet: Text | None = None
 
     @field_validator("params")
     @classmethod
@@ -44,10 +50,10 @@ class Settings(Section):
             raise ValueError("give a table, as in { k = 50 }, or a file's name in quotes")
         return params
 
-    @field_validator("credits", mode="before")
+    @field_validator("credits", "prefer", mode="before")
     @classmethod
-    def _one_or_several(cls, credits: Any) -> Any:
-        return [credits] if isinstance(credits, str) else credits
+    def _one_or_several(cls, texts: Any) -> Any:
+        return [texts] if isinstance(texts, str) else texts
 
 
 def read_settings(path: Path) -> Settings:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from leaguecast.evaluation.scores import actual_margin, score
+from leaguecast.evaluation.scores import actual_margin
 from leaguecast.matches.table import Matches
 from leaguecast.models.forecast import Forecast
 from leaguecast.workspace.identity import CALLED_OFF, Row, pair_up
@@ -51,6 +51,13 @@ def reached(history: Connection) -> dt.date | None:
     return dt.date.fromisoformat(day) if day else None
 
 
+def last_result(history: Connection) -> tuple[dt.date, str] | None:
+    """The date and season of the latest result recorded."""
+    query = "SELECT date, season FROM matches WHERE status = 'played' ORDER BY date DESC LIMIT 1"
+    row = history.execute(query).fetchone()
+    return (dt.date.fromisoformat(row["date"]), row["season"]) if row else None
+
+
 class TipBook:
     """The history's matches, brought into line with a match table, ready to take tips.
 
@@ -75,15 +82,6 @@ class TipBook:
                 number = self._store(row, paired.get(position))
                 if row["status"] not in CALLED_OFF:
                     self._numbers[row["date"], row["home"], row["away"]].append(number)
-        still_played = {
-            match["id"] for at, match in paired.items() if listed[at]["status"] != "scheduled"
-        }
-        self.lost = [
-            match
-            for match in known
-            if match["status"] == "played" and match["season"] == known[-1]["season"]
-            if match["id"] not in still_played
-        ]
         found = {match["id"] for match in paired.values()}
         for match in known:
             if match["id"] not in found and match["season"] in seasons:
@@ -165,10 +163,10 @@ def _same(old: Row, tip: Row, model: str) -> bool:
     return unchanged and (old["model"], old["tipped_home"]) == (model, tip["home"])
 
 
-def read_tips(history: Connection, three_way: bool | None, as_of: dt.date | None) -> pl.DataFrame:
-    """Every listed match in date order, with the tip that counts and its score, where it has one.
+def read_tips(history: Connection, as_of: dt.date | None) -> pl.DataFrame:
+    """Every listed match in date order, with the tip that counts, where it has one.
 
-    With `as_of`, later results and later tips are hidden.
+    With `as_of`, later results are hidden.
     """
     schema = _MATCH | dict.fromkeys(("made_at", "as_of", "model", "tipped_home"), pl.String)
     schema |= dict.fromkeys(_FIGURES, pl.Float64) | {"late": pl.Int8}
@@ -196,7 +194,7 @@ def read_tips(history: Connection, three_way: bool | None, as_of: dt.date | None
         backfilled=pl.col("late") == 1,
     )
     hosts_win = pl.coalesce(pl.col("p_home") - pl.col("p_away"), "margin") >= 0
-    frame = frame.select(
+    return frame.select(
         *("date", "kickoff", "season", "round", "stage", "home", "away", "venue"),
         pl.when(hosts_win).then("home").when(~hosts_win).then("away").alias("winner"),
         pl.max_horizontal("p_home", "p_away").alias("probability"),
@@ -204,4 +202,3 @@ def read_tips(history: Connection, three_way: bool | None, as_of: dt.date | None
         *("margin_sd", "p_home", "p_draw", "p_away", "margin", "model", "made_at", "as_of"),
         *("backfilled", "status", "home_score", "away_score", "actual_margin"),
     )
-    return score(frame, bool(three_way))

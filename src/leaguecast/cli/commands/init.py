@@ -1,0 +1,27 @@
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from leaguecast.cli.choice import MODEL_HELP
+from leaguecast.cli.output import tell
+from leaguecast.cli.source import Source
+from leaguecast.errors import LeaguecastError
+
+
+def init(
+    folder: Annotated[Path, typer.Argument(help="The folder to make into a workspace.")],
+    source: Source,
+    model: Annotated[str | None, typer.Option(help=MODEL_HELP)] = None,
+) -> None:
+    """Make a workspace for weekly updates, with copies of any match files that you name."""
+    from leaguecast.workspace.create import init
+
+    if not source.league:
+        raise LeaguecastError("Name the league, as in --league afl. For any sport, give generic.")
+    made = init(folder, *source.files or (), model=model, as_of=source.as_of, **source.reading)
+    tell(f"Made the workspace {folder}. Its settings are in leaguecast.toml.")
+    if not (made.downloading or made.own_files()):
+        tell(f"This league has no downloads, so put your match files in {folder / 'matches'}.")
+    tell(f"Next: cd {shlex.quote(str(folder))} && leaguecast update")

@@ -1,0 +1,59 @@
+"""A workspace to play in, which needs no network."""
+
+import datetime as dt
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from leaguecast.errors import LeaguecastError, suggest
+from leaguecast.matches.invented import invent
+from leaguecast.simulation.workers import Progress
+from leaguecast.workspace.create import create
+from leaguecast.workspace.folder import MATCHES, SETTINGS, Folder
+from leaguecast.workspace.rounds import round_openings
+from leaguecast.workspace.update import Update, update
+
+LEAGUES = ("epl", "afl", "nrl", "qcup", "mls")
+INVENTED = "These results are invented, for a demonstration. No match here was played."
+_BUNDLED = Path(__file__).parent / "data"
+# The leagues with real results in `_BUNDLED`, and their settings.
+_REAL: dict[str, dict[str, Any]] = {
+    "epl": {
+        "as_of": dt.date(2016, 1, 1),
+        "credits": ["Results from openfootball (public domain), by way of vega-datasets."],
+    }
+}
+_SEASONS = range(2021, 2026)
+
+
+def demo(
+    folder: Folder | None = None, league: str = LEAGUES[0], *, progress: Progress | None = None
+) -> Update:
+    """Make a workspace that stands in the middle of a season, and update it with a backfill.
+
+    A demo that is there already is updated, with any changes that have been made to it.
+    """
+    league = league.strip().lower()
+    if league not in LEAGUES:
+        raise LeaguecastError(f"There is no demo of '{league}'.{suggest(league, LEAGUES)}")
+    folder = Path(folder or "leaguecast-demo" + f"-{league}" * (league != LEAGUES[0]))
+    name = f"{MATCHES}/demo-{league}.csv"
+    if not (folder / SETTINGS).exists():
+        content, settings = _results(league)
+        create(folder, {"league": league, "downloads": False, **settings}, {name: content})
+    elif not (folder / name).exists():
+        raise LeaguecastError(
+            f"{folder} is a workspace, but not the {league} demo, so it has been left alone. "
+            "Name another folder."
+        )
+    return update(folder, backfill=True, offline=True, progress=progress)
+
+
+def _results(league: str) -> tuple[bytes, Mapping[str, Any]]:
+    if league in _REAL:
+        return (_BUNDLED / f"{league}.csv").read_bytes(), _REAL[league]
+    matches = invent(league, _SEASONS).matches
+    openings = [*round_openings(matches, len(_SEASONS) - 1)]
+    filled = [column for column in matches.frame if column.count()]
+    content = matches.frame.select(filled).drop("status", "neutral").write_csv()
+    return content.encode(), {"as_of": openings[len(openings) * 3 // 5], "notice": INVENTED}

@@ -1,0 +1,93 @@
+"""Reading a workspace's tips and odds back."""
+
+import datetime as dt
+from collections.abc import Iterator
+from contextlib import contextmanager
+from sqlite3 import Connection
+
+import polars as pl
+
+from leaguecast.errors import LeaguecastError, suggest
+from leaguecast.evaluation.scores import is_three_way, score
+from leaguecast.matches.fixtures import next_round
+from leaguecast.matches.table import DateLike, Matches
+from leaguecast.workspace.folder import Folder, Workspace
+from leaguecast.workspace.history import open_history
+from leaguecast.workspace.odds import read_odds
+from leaguecast.workspace.tipping import reached, read_tips
+
+_ROUND = dt.timedelta(days=10)  # a round's matches start within this of each other
+_WEEKEND = dt.timedelta(days=3)
+
+
+@contextmanager
+def _history(workspace: Workspace) -> Iterator[Connection]:
+    if not workspace.history.exists():
+        raise LeaguecastError("Nothing has been recorded yet. Run: leaguecast update")
+    with open_history(workspace.history) as history:
+        yield history
+
+
+def tips(
+    folder: Folder = ".",
+    *,
+    round: str | int | None = None,
+    season: str | int | None = None,
+    all: bool = False,
+    as_of: DateLike | None = None,
+) -> pl.DataFrame:
+    """The recorded tips of the latest round tipped, or of a `round`, a `season` or `all` time.
+
+    Each is the one in force at kick-off, and is scored once its match has a result.
+    """
+    workspace = Workspace(folder)
+    cut, league = workspace.cut_off(as_of), workspace.league
+    with _history(workspace) as history:
+        day, frame = cut or reached(history), read_tips(history, cut)
+    tipped = pl.col("as_of") <= (cut or dt.date.max)
+    if day is None or frame.filter(tipped).is_empty():
+        raise LeaguecastError(
+            "No tip has been recorded. Add fixtures with blank scores and run `leaguecast update`, "
+            "or tip the matches played with `leaguecast update --backfill`."
+        )
+    matches = Matches.build(frame, league)
+    frame = score(matches.frame.select(frame.columns), is_three_way(matches))
+    if round is None and season is None:
+        return (frame if all else frame.filter(_latest_round(matches, tipped, day))).filter(tipped)
+    label = frame.filter(tipped)["season"][-1]
+    frame = frame.filter(
+        tipped, season=label if season is None else matches.seasons[matches.find_season(season)]
+    )
+    return frame if round is None else _named_round(frame, str(round))
+
+
+def _latest_round(matches: Matches, tipped: pl.Expr, day: dt.date) -> pl.Series:
+    """The round that was to come on a day, played or not; or else the last that was tipped."""
+    frame, date = matches.frame, pl.col("date")
+    last: dt.date = frame.filter(tipped)["date"][-1]
+    waiting = tipped & (date >= (day if day <= last else last - _WEEKEND))
+    status = pl.when(waiting).then(pl.lit("scheduled")).otherwise(pl.lit("postponed"))
+    rows = next_round(matches.with_rows(frame.with_columns(status=status)))
+    label, end = frame.select("round", "date").row(int(rows[-1]))
+    same_round = (pl.col("round") == pl.lit(label, pl.String)) & ((date - end).abs() <= _ROUND)
+    return frame.select(pl.int_range(pl.len()).is_in(rows.tolist()) | same_round).to_series()
+
+
+def _named_round(frame: pl.DataFrame, name: str) -> pl.DataFrame:
+    """A round by its label, or by the number in it."""
+    labels = pl.col("round")
+    for wanted in (
+        labels.str.to_lowercase() == name.strip().lower(),
+        labels.str.extract(r"^\D*0*(\d+)$") == name.strip(),
+    ):
+        if len(found := frame.filter(wanted)):
+            return found
+    known = frame["round"].drop_nulls().unique(maintain_order=True)
+    hint = suggest(name, known) if len(known) else " These matches have no rounds."
+    raise LeaguecastError(f"No tip is recorded for round '{name}'.{hint}")
+
+
+def recorded_odds(folder: Folder = ".") -> pl.DataFrame:
+    """`season, date, team, outcome, probability, proved, backfilled` for every forecast kept."""
+    with _history(Workspace(folder)) as history:
+        return read_odds(history, None, None)

@@ -12,8 +12,13 @@ if TYPE_CHECKING:
     from leaguecast.evaluation.selection import Between
     from leaguecast.models.protocol import Model
 
-DIGITS = dict.fromkeys(("log_loss", "margin_log_loss", "brier", "rps", "bits"), 4) | {
-    "margin_error": 2
+_FINE = (
+    "log_loss margin_log_loss brier finals_brier rps position_rps bits difference standard_error"
+)
+DIGITS = dict.fromkeys(_FINE.split(), 4) | {
+    "margin_error": 2,
+    "points_error": 2,
+    "title_log_loss": 3,
 }
 
 

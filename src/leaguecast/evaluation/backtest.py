@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from leaguecast.arrays import Bools, Floats
+from leaguecast.arrays import Floats
 from leaguecast.errors import LeaguecastError
 from leaguecast.evaluation import calibration, scores, yardsticks
-from leaguecast.evaluation.scores import CHANCES, MEASURES
+from leaguecast.evaluation.scores import CHANCES, MEASURES, stacked
 from leaguecast.evaluation.selection import (
     ModelsLike,
     SeasonsLike,
@@ -25,7 +25,9 @@ from leaguecast.evaluation.selection import (
 )
 from leaguecast.evaluation.yardsticks import BASE_RATES, MARKET
 from leaguecast.matches.table import Matches
+from leaguecast.models.external import External
 from leaguecast.models.forecast import Forecast
+from leaguecast.models.forecast_file import ForecastFile, has_forecast
 from leaguecast.models.parameters import ParamsLike
 from leaguecast.models.registry import DEFAULT
 
@@ -63,7 +65,7 @@ class Backtest:
     def scored(self) -> pl.DataFrame:
         """Every forecast with its scores, those of the market and base rates included."""
         made = pl.col("p_home").is_not_null() | pl.col("margin").is_not_null()
-        return _stacked(self._scored).filter(made)
+        return stacked(self._scored).filter(made)
 
     @cached_property
     def summary(self) -> pl.DataFrame:
@@ -78,8 +80,10 @@ class Backtest:
     @cached_property
     def beside_market(self) -> pl.DataFrame:
         """The summary of only those matches that have odds."""
-        priced = _given(self.figures.get(MARKET, np.full((len(self.matches), 4), np.nan)))
-        return scores.summarise(_stacked({k: v.filter(priced) for k, v in self._scored.items()}))
+        if MARKET not in self.figures:
+            raise LeaguecastError("None of these matches has odds. Add home_odds and away_odds.")
+        priced = has_forecast(self.figures[MARKET])
+        return scores.summarise(stacked({k: v.filter(priced) for k, v in self._scored.items()}))
 
     @cached_property
     def per_match(self) -> pl.DataFrame:
@@ -88,7 +92,7 @@ class Backtest:
         for label, forecast in self.forecasts.items():
             table = forecast.table()
             frames[label] = table.hstack(frames[label].drop(table.columns, strict=False))
-        return _stacked(frames)
+        return stacked(frames)
 
     @cached_property
     def differences(self) -> pl.DataFrame:
@@ -106,7 +110,7 @@ class Backtest:
     @cached_property
     def calibration(self) -> pl.DataFrame:
         """How often results came about, by their forecast chance in 5% bins."""
-        return _stacked(
+        return stacked(
             {
                 label: calibration.of_results(figures[:, :3], self._margin, self.three_way)
                 for label, figures in self.figures.items()
@@ -121,14 +125,14 @@ class Backtest:
             own = self.forecasts[label].distribution.extra if label in self.forecasts else {}
             expectancy = own.get("win_expectancy", scores.win_expectancy(figures))
             frames[label] = calibration.of_win_expectancy(expectancy, self._margin)
-        return _stacked(frames)
+        return stacked(frames)
 
     @cached_property
     def coverage(self) -> pl.DataFrame:
         """How often the margin fell inside each model's central intervals."""
         if not self.forecasts:
             raise LeaguecastError("Only a model gives margin intervals. Name one.")
-        return _stacked(
+        return stacked(
             {
                 label: calibration.coverage(forecast.distribution, self._margin)
                 for label, forecast in self.forecasts.items()
@@ -155,8 +159,6 @@ def backtest(
     `against` is a file or frame of other forecasts, or a list of them, or a mapping by label; it
     narrows everything to the matches in common. `withhold_odds` hides the odds from the models.
     """
-    from leaguecast.models.external import External
-
     chosen, three_way = choose_seasons(matches, seasons), scores.is_three_way(matches)
     scores.draw_credit(draws, three_way)
     made = make_models(models, params)
@@ -167,11 +169,13 @@ def backtest(
     prices = yardsticks.market(matches, three_way, market)
     if not np.isnan(prices[rows, 0]).all():
         prices[np.isnan(prices[:, 0])] = np.nan
-    limits = {label: _given(figures) for label, figures in others.items()}
+    limits = {label: has_forecast(figures) for label, figures in others.items()}
     limits |= {
-        k: _given(v.file.figures(matches)) for k, v in made.items() if isinstance(v, External)
+        k: has_forecast(v.file.figures(matches)) for k, v in made.items() if isinstance(v, External)
     }
-    for label, given in (limits | ({MARKET: _given(prices)} if only_with_odds else {})).items():
+    for label, given in (
+        limits | ({MARKET: has_forecast(prices)} if only_with_odds else {})
+    ).items():
         if not (rows & given).any():
             raise LeaguecastError(
                 f"{label} has no forecast for any of these {rows.sum():,} matches. "
@@ -192,7 +196,7 @@ def backtest(
         if progress:
             progress(done, len(made))
     figures |= {label: values[rows] for label, values in others.items()}
-    if priced := _given(prices[rows]).sum():
+    if priced := has_forecast(prices[rows]).sum():
         figures[MARKET] = prices[rows]
         if priced < len(played):
             notes.append(f"The market's scores are of the {priced:,} matches that have odds.")
@@ -203,8 +207,6 @@ def backtest(
 def _read_others(against: Any, matches: Matches, taken: Sequence[str]) -> dict[str, Floats]:
     if against is None:
         return {}
-    from leaguecast.models.forecast_file import ForecastFile
-
     if isinstance(against, Mapping):
         files = [ForecastFile(source, label) for label, source in against.items()]
     else:
@@ -216,11 +218,6 @@ def _read_others(against: Any, matches: Matches, taken: Sequence[str]) -> dict[s
     return others
 
 
-def _given(figures: Floats) -> Bools:
-    given: Bools = ~np.isnan(figures[:, 0]) | ~np.isnan(figures[:, 3])
-    return given
-
-
 def _check_finite(label: str, figures: Floats, played: Matches) -> None:
     failed = np.flatnonzero(~np.isfinite(figures).all(axis=1))
     if len(failed):
@@ -229,8 +226,3 @@ def _check_finite(label: str, figures: Floats, played: Matches) -> None:
             f"{label} gave no usable forecast for {len(failed):,} matches, first for {home} v "
             f"{away} on {date}. Check its parameters, or begin with a later season."
         )
-
-
-def _stacked(frames: Mapping[str, pl.DataFrame]) -> pl.DataFrame:
-    labelled = [frame.select(pl.lit(k).alias("model"), pl.all()) for k, frame in frames.items()]
-    return pl.concat(labelled, how="diagonal_relaxed")

@@ -4,7 +4,7 @@
 home less away. Two-way scores judge `p_home + p_draw / 2` and count a draw as half a win.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import polars as pl
@@ -80,8 +80,10 @@ def margin_log_loss(forecasts: Distribution, margin: Floats) -> Floats:
 
 def brier(p: Floats, margin: Floats, three_way: bool) -> Floats:
     if not three_way:
-        return (win_expectancy(p) - (np.sign(margin) + 1) / 2) ** 2
-    squares: Floats = ((p - happened(margin)) ** 2).sum(axis=1)
+        p, came = win_expectancy(p)[:, None], (np.sign(margin)[:, None] + 1) / 2
+    else:
+        came = happened(margin)
+    squares: Floats = ((p - came) ** 2).sum(axis=1)
     return squares
 
 
@@ -145,3 +147,9 @@ def paired_difference(first: Floats, second: Floats) -> tuple[int, float | None,
     if len(gaps) < 2:
         return len(gaps), float(gaps[0]) if len(gaps) else None, None
     return len(gaps), float(gaps.mean()), float(gaps.std(ddof=1) / np.sqrt(len(gaps)))
+
+
+def stacked(frames: Mapping[str, pl.DataFrame]) -> pl.DataFrame:
+    """Each forecaster's frame under its label, in the column `model`."""
+    labelled = [frame.select(pl.lit(k).alias("model"), pl.all()) for k, frame in frames.items()]
+    return pl.concat(labelled, how="diagonal_relaxed")

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -85,11 +86,12 @@ class _Descent:
         return height
 
     def _slope(self, place: Floats) -> Floats:
-        if not place.any():
-            return self.first_slope @ self.axes
-        point, here = self.last
-        slopes = [self._slopes(point, here, axis, self.steps[axis]).sum() for axis in self.felt]
-        return np.array(slopes) @ self.axes
+        slope = self.first_slope
+        if place.any():
+            axes = self.felt.tolist()
+            slope = np.array([self._slopes(*self.last, at, self.steps[at]).sum() for at in axes])
+        turned: Floats = slope @ self.axes
+        return turned
 
     def run(self) -> Floats:
         from scipy.optimize import LinearConstraint, minimize
@@ -125,16 +127,20 @@ def scan(loss: Callable[[float], float], low: float, high: float) -> tuple[float
 
 def evolve(loss: Callable[[Floats], float], start: Floats, trials: int, seed: int) -> None:
     """Differential evolution from around `start`, for a loss that moves in steps."""
-    from scipy.optimize import differential_evolution
+    from scipy.optimize import Bounds, differential_evolution
 
     rng = np.random.default_rng(seed)
     size = min(max(20, 5 * len(start)), 60)
     spread = np.geomspace(0.002, 0.1, size)[:, None]
     members = (start + spread * rng.normal(size=(size, len(start)))).clip(0, 1)
     members[0] = start
+
+    def generation(points: Floats) -> Any:
+        return np.array([loss(point) for point in points.T])
+
     differential_evolution(
-        lambda points: np.array([loss(point) for point in points.T]),
-        [(0, 1)] * len(start),
+        generation,
+        Bounds(np.zeros(len(start)), np.ones(len(start))),
         init=members,
         maxiter=max(trials // size - 1, 0),
         tol=0,

@@ -13,12 +13,12 @@ import numpy as np
 import polars as pl
 
 from leaguecast.arrays import Bools, Floats, Ints
-from leaguecast.errors import LeaguecastError
+from leaguecast.errors import LeaguecastError, warn
 from leaguecast.matches.table import FIXTURE_COLUMNS, Matches, day_number
 from leaguecast.models.distributions import Counts, Distribution, NormalMargin, Scores
 from leaguecast.models.features import error_sd, levels
 from leaguecast.models.forecast import golden_point_share
-from leaguecast.models.forecast_file import ForecastFile
+from leaguecast.models.forecast_file import ForecastFile, has_forecast
 from leaguecast.models.parameters import Parameter
 from leaguecast.models.protocol import Fitted, Model
 from leaguecast.models.sampler import FixedSampler, Sampler
@@ -38,7 +38,8 @@ class GivenChances(NormalMargin):
         return self.chances
 
     def _weights(self) -> Floats:
-        return self.chances / self._normal_results().clip(1e-300)
+        weights: Floats = self.chances / self._normal_results().clip(1e-300)
+        return weights
 
     def margins(self) -> Counts:
         values, p = super().margins()
@@ -69,7 +70,7 @@ class External(Model):
 
     def walk(self, matches: Matches, rows: Ints) -> Distribution:
         fitted, figures = self.fit(matches), self.file.figures(matches)[rows]
-        fitted.require(matches.take(rows), np.isnan(figures).all(axis=1))
+        fitted.require(matches.take(rows), ~has_forecast(figures))
         return fitted.spread(matches.take(rows), figures)
 
 
@@ -154,7 +155,7 @@ class FittedExternal(Fitted):
         return FixedSampler(self._completed(fixtures, self._listed(fixtures)[0], ~fixtures.finals))
 
     def _completed(self, fixtures: Matches, figures: Floats, required: Bools) -> Distribution:
-        missing = np.isnan(figures).all(axis=1)
+        missing = ~has_forecast(figures)
         self.require(fixtures, missing & required)
         if missing.any():
             rating, hosting = self._rated
@@ -190,5 +191,11 @@ def _means(figures: Floats, sd: Floats) -> Floats:
 def _before_golden_point(chances: Floats, settles: Floats) -> Floats:
     """The chances at full time that golden point would turn into those given."""
     settled = chances[:, 1] * settles / np.where(settles < 1, 1 - settles, np.inf)
-    settled = np.minimum(settled, 2 * chances[:, [0, 2]].min(axis=1))
-    return chances + settled[:, None] * np.array([-0.5, 1, -0.5])
+    most = 2 * chances[:, [0, 2]].min(axis=1)
+    if ((settled > most) | ((settles == 1) & (chances[:, 1] > 0))).any():
+        warn(
+            "Some forecasts give a draw more chance than golden point leaves it. "
+            "The excess is shared between the two sides."
+        )
+    before: Floats = chances + np.minimum(settled, most)[:, None] * np.array([-0.5, 1, -0.5])
+    return before

@@ -7,25 +7,35 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from leaguecast.arrays import Floats, Ints
+from leaguecast.arrays import Bools, Floats, Ints
 from leaguecast.errors import LeaguecastError, warn
 from leaguecast.leagues.names import Names
+from leaguecast.limits import MAX_SCORE
+from leaguecast.matches import cells, layouts
+from leaguecast.matches.dates import read_dates
+from leaguecast.matches.findings import shown
+from leaguecast.matches.options import Options
+from leaguecast.matches.sheets import Sheet, from_frame, from_path
 from leaguecast.matches.table import Matches
 
-_FIGURES = ("p_home", "p_draw", "p_away", "margin")
+_HEADINGS = {  # as `layouts.key` spells them, the surest first
+    "p_home": "phome phomewin homewinprob homeprob probhome homewin prob1 hconfidence",
+    "p_draw": "pdraw drawprob probdraw draw probtie",
+    "p_away": "paway pawaywin awaywinprob awayprob probaway awaywin prob2",
+    "margin": "hmargin predictedmargin expectedmargin homemargin margin",
+}
+_FIGURES = tuple(_HEADINGS)
 _ROUNDING = 0.021  # three chances, each to the nearest per cent
 _DAYS = 1 << 20  # room for any date in a key
 # How a row may differ from its match, nearest first: days late, and whether the hosts are swapped.
-_NEAR = [
-    (0, False),
-    (1, False),
-    (-1, False),
-    (0, True),
-    (1, True),
-    (-1, True),
-    (2, False),
-    (-2, False),
-]
+_NEAR = [(late, swapped) for swapped in (False, True) for late in (0, 1, -1)]
+_NEAR += [(2, False), (-2, False)]
+
+
+def has_forecast(figures: Floats) -> Bools:
+    """Which rows of three chances and a margin hold either."""
+    given: Bools = ~np.isnan(figures[:, 0]) | ~np.isnan(figures[:, 3])
+    return given
 
 
 class ForecastFile:
@@ -35,19 +45,19 @@ class ForecastFile:
         on_disk = isinstance(source, str | PathLike)
         self.name = name or (Path(source).stem if on_disk else "forecasts")
         self.place = str(source) if on_disk else self.name
-        frame = pl.read_csv(source, try_parse_dates=True) if on_disk else source
-        frame = frame.with_row_index("line", 2).with_columns(
-            pl.lit(None, pl.Float64).alias(n) for n in _FIGURES if n not in frame.columns
-        )
-        self.rows = self._checked(frame.select("line", "date", "home", "away", *_FIGURES))
+        try:
+            sheets = from_path(Path(source), Options()) if on_disk else [from_frame(source)]
+            frame = pl.concat([_typed(sheet) for sheet in sheets])
+        except LeaguecastError as error:
+            raise LeaguecastError(f"{self.place}: {error}") from None
+        self.rows = self._checked(frame)
 
     def _refuse(self, faulty: pl.DataFrame, problem: str) -> None:
         if faulty.height:
-            raise LeaguecastError(f"{self.place}, row {faulty['line'][0]}: {problem}")
+            raise LeaguecastError(f"{self.place}: row {faulty['line'][0]}: {problem}")
 
     def _checked(self, frame: pl.DataFrame) -> pl.DataFrame:
         """Rows that forecast something, with three chances that add up to one, or none."""
-        frame = frame.filter(pl.any_horizontal(pl.col(_FIGURES).is_not_null()))
         if frame.is_empty():
             raise LeaguecastError(f"{self.place}: it has no forecasts. Fill in p_home or margin.")
         home, draw, away = (pl.col(name) for name in _FIGURES[:3])
@@ -147,3 +157,56 @@ class ForecastFile:
                 f"{self.place}: forecasts for {', '.join(sorted(strangers)[:10])} were not used, "
                 "as no team has that name. Respell it, or add it to the team's aliases."
             )
+
+
+def _typed(sheet: Sheet) -> pl.DataFrame:
+    """The rows that hold a forecast, with their `line` in the file."""
+    keys = [layouts.key(heading) for heading in sheet.headings]
+    wanted = {name: layouts.HEADINGS[name] for name in ("date", "home", "away")}
+    wanted |= {name: tuple(text.split()) for name, text in _HEADINGS.items()}
+    places = {
+        name: [keys.index(key) for key in usual if key in keys] for name, usual in wanted.items()
+    }
+    if not all(
+        (places["date"], places["home"], places["away"], places["p_home"] + places["margin"])
+    ):
+        raise LeaguecastError(
+            "a file of forecasts needs the columns date, home and away, with p_home, p_draw and "
+            f"p_away or with margin. Its headings are {', '.join(map(shown, sheet.headings[:30]))}."
+        )
+    blank = pl.Series([None] * sheet.cells.height, dtype=pl.String)
+    text = pl.DataFrame(
+        {name: sheet.cells[:, at[0]] if at else blank for name, at in places.items()}
+    )
+    frame = pl.DataFrame(
+        [cells.each_distinct(text[side], cells.tidy) for side in ("home", "away")]
+        + [cells.numbers(text[name], _number) for name in _FIGURES]
+    ).with_row_index("line", sheet.first_row)
+    headings = text["date"] == sheet.headings[places["date"][0]]
+    kept = frame.select(pl.any_horizontal(pl.col(_FIGURES).is_not_null())).to_series()
+    kept &= ~headings.fill_null(False)
+    text, frame = text.filter(kept), frame.filter(kept)
+    frame = frame.with_columns(date=_dates(text["date"]))
+    faults = {name: (frame[name].is_null(), "a team's name") for name in ("home", "away")}
+    faults["date"] = (frame["date"].is_null(), "a date such as 2025-03-28")
+    faults |= {name: (~frame[name].abs().le(MAX_SCORE), "a number") for name in _FIGURES}
+    for name, (wrong, remedy) in faults.items():
+        for row in wrong.arg_true().head(1):
+            cell = shown(text[name][row]) if text[name][row] else "blank"
+            raise LeaguecastError(f"row {frame['line'][row]}: {name} is {cell}. Write {remedy}.")
+    return frame
+
+
+def _dates(text: pl.Series) -> pl.Series:
+    zones = {"zone": layouts.AT_THE_GROUND, "league_zone": "UTC"}
+    dates = read_dates(text, None, order="dmy", **zones)["date"]
+    if not dates.equals(read_dates(text, None, order="mdy", **zones)["date"]):
+        raise LeaguecastError("its dates could have the day or the month first. Write YYYY-MM-DD.")
+    return dates
+
+
+def _number(text: str) -> float | None:
+    """A number with a decimal point or comma, or a percentage; NaN for other text."""
+    plain = cells.plain(text).removeprefix("'")
+    value = cells.number(plain.removesuffix("%").replace(",", "."))
+    return value / 100 if value and plain.endswith("%") else value

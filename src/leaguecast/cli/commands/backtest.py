@@ -91,8 +91,8 @@ def _show(frame: "pl.DataFrame", form: Format, title: str, notes: tuple[str, ...
     hidden = ["round", "stage", "venue", "margin_sd", "actual_margin", "correct"]
     if "date" in frame.columns:
         hidden += ["season", "tips", "margin_error", "brier", "rps", "bits"]
-    view, digits = frame.drop(hidden, strict=False), DIGITS | {"difference": 4, "standard_error": 4}
-    show(frame, form, title=title, notes=notes, view=view, percents=_PERCENTS, digits=digits)
+    view = frame.drop(hidden, strict=False)
+    show(frame, form, title=title, notes=notes, view=view, percents=_PERCENTS, digits=DIGITS)
 
 
 def _report(result: "Backtest", title: str) -> None:

@@ -1,0 +1,228 @@
+"""Season backtests: past seasons simulated again from partway, and their odds scored."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations, product
+from typing import Any, Literal
+
+import numpy as np
+import polars as pl
+
+from leaguecast.arrays import Floats
+from leaguecast.competition.clinching import prove
+from leaguecast.competition.ladder import ladder
+from leaguecast.competition.record import Record
+from leaguecast.competition.season import Competition
+from leaguecast.errors import LeaguecastError
+from leaguecast.evaluation.calibration import binned, share_inside
+from leaguecast.evaluation.scores import paired_difference, stacked
+from leaguecast.evaluation.selection import (
+    ModelsLike,
+    SeasonsLike,
+    choose_seasons,
+    hindsight,
+    make_models,
+)
+from leaguecast.matches.table import Matches
+from leaguecast.models.parameters import ParamsLike
+from leaguecast.models.registry import DEFAULT
+from leaguecast.simulation.season import Season
+from leaguecast.simulation.simulate import simulate
+
+QUARTERS = (0.0, 0.25, 0.5, 0.75)
+_RANGE = 0.8  # of `points_low` to `points_high`
+_FORECAST = ("model", "season", "played")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SeasonBacktest:
+    """`played` is the share of the regular season that a forecast had seen."""
+
+    teams: pl.DataFrame  # a row for each team in each forecast: its points and position
+    odds: pl.DataFrame  # and for each of its outcomes: the chance given, and whether it happened
+    notes: tuple[str, ...]
+
+    def __repr__(self) -> str:
+        return "\n".join([str(self.summary), *self.notes])
+
+    @cached_property
+    def by_season(self) -> pl.DataFrame:
+        """One row a forecast. The title's log loss is that of the team that won it."""
+        outcome = pl.col("outcome")
+        odds = self.odds.group_by(_FORECAST).agg(
+            pl.col("brier").mean(),
+            finals_brier=pl.col("brier").filter(outcome == "finals").mean(),
+            title_log_loss=pl.col("log_loss").filter(outcome == "champion", "happened").mean(),
+        )
+        table = self.teams.group_by(_FORECAST, maintain_order=True).agg(
+            pl.col("position_rps", "points_error", "points_coverage").mean()
+        )
+        frame = odds.join(table, _FORECAST, "right", maintain_order="right")
+        return frame.select(*_FORECAST, pl.exclude(_FORECAST))
+
+    @cached_property
+    def summary(self) -> pl.DataFrame:
+        groups = self.by_season.group_by("played", "model", maintain_order=True)
+        return groups.agg(pl.len().alias("seasons"), pl.exclude("season").mean())
+
+    @cached_property
+    def by_outcome(self) -> pl.DataFrame:
+        """Each outcome's scores, and its `skill` over giving every team the same chance."""
+        rate = pl.col("happened").mean()
+        return self.odds.group_by("outcome", "played", "model", maintain_order=True).agg(
+            pl.col("season").n_unique().alias("seasons"),
+            pl.col("brier", "log_loss").mean(),
+            skill=(1 - pl.col("brier").mean() / (rate * (1 - rate))).fill_nan(None),
+        )
+
+    @cached_property
+    def differences(self) -> pl.DataFrame:
+        """`model` less `versus` over all starting points. Each season is one paired observation."""
+        seasons = self.by_season.drop("played").group_by("model", "season", maintain_order=True)
+        each = seasons.mean().drop("season").partition_by("model", as_dict=True, include_key=False)
+        rows = [
+            (*a, *b, name, *paired_difference(each[a][name].to_numpy(), each[b][name].to_numpy()))
+            for a, b in combinations(each, 2)
+            for name in each[a].columns
+        ]
+        schema: dict[str, Any] = dict.fromkeys(("model", "versus", "measure"), pl.String)
+        schema |= {"seasons": pl.Int64, "difference": pl.Float64, "standard_error": pl.Float64}
+        return pl.DataFrame(rows, schema, orient="row").drop_nulls("difference")
+
+    @cached_property
+    def calibration(self) -> pl.DataFrame:
+        """All outcomes in 5% bins. They are not independent, so the intervals are too narrow."""
+        return stacked(
+            {
+                str(label): binned(own["probability"].to_numpy(), own["happened"].to_numpy())
+                for (label,), own in self.odds.partition_by("model", as_dict=True).items()
+            }
+        )
+
+
+def backtest_seasons(
+    matches: Matches,
+    models: ModelsLike = DEFAULT,
+    seasons: SeasonsLike = None,
+    *,
+    params: ParamsLike | None = None,
+    played: Sequence[float] = QUARTERS,
+    cold: bool | Literal["both"] = False,
+    runs: int = 10_000,
+    seed: int = 0,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> SeasonBacktest:
+    """Simulate each finished season from the day on which each share of it had been `played`.
+
+    `cold="both"` scores every model in its own mode and cold.
+    """
+    chosen, made = choose_seasons(matches, seasons), make_models(models, params)
+    if not played or not all(0 <= share < 1 for share in played):
+        raise LeaguecastError("Give the shares of a season played from 0 to under 1, such as 0.5.")
+    endings, notes = _endings(matches, chosen)
+    modes = (False, True) if cold == "both" else (bool(cold),)
+    starts = list(product(endings, sorted({float(share) for share in played})))
+    teams, odds = [], []
+    for done, (season, share) in enumerate(starts, 1):
+        regular = np.flatnonzero((matches.season == season) & matches.played & ~matches.finals)
+        day = matches.frame["date"][int(regular[int(share * len(regular))])]
+        known, label = matches.before(day), matches.seasons[season]
+        for name, model in made.items():
+            fitted = model.fit(known)
+            for mode in modes:
+                where: dict[str, Any] = {"workers": workers, "executor": executor}
+                run = simulate(fitted, runs, seed, cold=mode, season=label, proofs=False, **where)
+                heading = (f"{name} (cold)" if mode else name, label, share, day)
+                columns = map(pl.Expr.alias, map(pl.lit, heading), (*_FORECAST, "as_of"))
+                ordered = [*columns, pl.all()]
+                teams.append(_score_table(run, endings[season]).select(ordered))
+                odds.append(_score_odds(run, endings[season]).select(ordered))
+        if progress:
+            progress(done, len(starts))
+    for name, model in made.items():
+        notes += hindsight(name, model, matches, list(endings))
+    return SeasonBacktest(pl.concat(teams), pl.concat(odds), tuple(notes))
+
+
+@dataclass(frozen=True)
+class _Ending:
+    """What happened, with teams in alphabetical order."""
+
+    table: pl.DataFrame  # team, points, position
+    outcomes: pl.DataFrame  # team, and a column for each outcome that was decided
+
+
+def _endings(matches: Matches, seasons: list[int]) -> tuple[dict[int, _Ending], list[str]]:
+    """How each season ended, and notes on those that cannot be scored."""
+    endings: dict[int, _Ending] = {}
+    gaps: dict[tuple[str, str], list[str]] = {}
+    for season in seasons:
+        try:
+            endings[season], undecided = _ending(matches, season)
+            gap = ("Partly scored", f"the results do not decide {', '.join(undecided)}.")
+        except LeaguecastError as error:
+            gap = ("Skipped", str(error))
+        if season not in endings or undecided:
+            gaps.setdefault(gap, []).append(matches.seasons[season])
+    notes = [f"{what} {_listed(labels)}: {why}" for (what, why), labels in gaps.items()]
+    if not endings:
+        raise LeaguecastError("\n".join(["None of those seasons can be scored.", *notes]))
+    return endings, notes
+
+
+def _listed(labels: list[str]) -> str:
+    return (
+        ", ".join(labels)
+        if len(labels) < 6
+        else f"{len(labels)} seasons, {labels[0]} to {labels[-1]}"
+    )
+
+
+def _ending(matches: Matches, season: int) -> tuple[_Ending, list[str]]:
+    if not matches.league.knows(matches.seasons[season], matches.years[season]):
+        raise LeaguecastError("the rules are not known.")
+    record = Record(matches, season)
+    listed = len(record.regular) + len(record.rulings)
+    short = record.quota is not None and 2 * listed < record.quota.sum()
+    competition = None if short or not record.regular.played.any() else Competition(record)
+    if competition is None or len(competition.regular):
+        raise LeaguecastError("the regular season is unfinished.")
+    table, outcomes = ladder(record).sort("team"), prove(competition).sort("team")
+    position = "overall" if "overall" in table.columns else "position"
+    undecided = [column.name for column in outcomes.iter_columns() if column.null_count()]
+    final = table.select("team", pl.col("points").cast(pl.Float64), position=position)
+    return _Ending(final, outcomes.drop(undecided)), undecided
+
+
+def _score_odds(run: Season, ending: _Ending) -> pl.DataFrame:
+    happened = ending.outcomes.unpivot(index="team", variable_name="outcome", value_name="happened")
+    names = ending.outcomes.columns[1:]
+    given = run.outcomes.sort("team").select(names).to_numpy().T.ravel()
+    p, came = pl.col("probability"), pl.col("happened")
+    # Half a run on either side keeps the loss finite for what no run produced.
+    chance = (pl.when(came).then(p).otherwise(1 - p) * run.runs + 0.5) / (run.runs + 1)
+    frame = happened.insert_column(2, pl.Series("probability", given))
+    return frame.with_columns(brier=(p - came) ** 2, log_loss=-chance.log())
+
+
+def _score_table(run: Season, ending: _Ending) -> pl.DataFrame:
+    final, count = ending.table, ending.table.height
+    places: Floats = run.positions.sort("team", "position")["probability"].to_numpy()
+    reached = np.arange(1, count + 1) >= final["position"].to_numpy()[:, None]
+    squares = (places.reshape(count, count).cumsum(axis=1) - reached) ** 2
+    p, points, actual = pl.col("probability"), pl.col("points"), pl.col("points_right")
+    totals = run.points.join(final, "team").group_by("team")
+    shares = totals.agg(
+        below=p.filter(points < actual).sum(), up_to=p.filter(points <= actual).sum()
+    )
+    below, up_to = shares.sort("team").drop("team").to_numpy().T
+    forecast = run.outcomes.sort("team").select("mean_points", "points_low", "points_high")
+    return final.hstack(forecast).with_columns(
+        position_rps=squares.sum(axis=1) / max(count - 1, 1),
+        points_error=(pl.col("mean_points") - points).abs(),
+        points_coverage=share_inside(below, up_to, _RANGE),
+    )

@@ -7,30 +7,40 @@ import numpy as np
 from leaguecast.arrays import Floats, Ints
 from leaguecast.errors import LeaguecastError
 from leaguecast.matches.table import Matches
-from leaguecast.models.features import experience, feature, travel
+from leaguecast.models.features import experience, feature, grounds, travel
 from leaguecast.models.forecast import golden_point_share
 from leaguecast.models.kalman.filter import Stint
 from leaguecast.models.running import fading_sums
 
 MAX_ACTIVE_TEAMS = 1_000  # a match costs the square of this
 _USUAL_SCORE = {"shots": 85.0, "tries": 21.0, "goals": 1.35, None: 20.0}
-_RESTED = 8  # days after which more rest is no help
+_RESTED = 14  # days after which more rest is no help
 _DAYS = 1 << 20  # room for any date in a sort key
 _LOGITS_TO_SDS = 0.6
 
 # Each effect's name, and what one unit of it is.
 EFFECTS = {
-    "home advantage": "hosting a regular match",
-    "finals home advantage": "hosting a final",
-    "travel": "the opponent travelling 1,000 km, by the cube root",
-    "ground experience": "ten recent matches at the ground against none, by the logarithm",
-    "rest": f"a day more rest, up to {_RESTED}",
+    "hosting": "being the home side",
+    "hosting a final": "on top of that",
+    "travel": "1,000 km more for the opponent",
+    "ground experience": "ten recent matches there, against none",
+    "rest": "a day more since the last match",
 }
 
 
 class Scale(NamedTuple):
     unit: Floats  # the points or goals in one unit of the state
     score: Floats  # a side's mean score
+
+
+def sport(matches: Matches) -> str | None:
+    """The league's kind of scoring, unless its first day shows far too many goals for soccer."""
+    scoring, rows = matches.league.scoring, np.flatnonzero(matches.played)
+    if scoring != "goals" or not len(rows):
+        return scoring
+    opening = rows[matches.day[rows] == matches.day[rows[0]]]
+    losers = np.minimum(matches.home_score[opening], matches.away_score[opening])
+    return scoring if losers.mean() < 6 else None
 
 
 def running(values: Floats, rows: Ints, prior: Floats | float, weight: float) -> Floats:
@@ -48,7 +58,7 @@ def known_before(history: Matches, fixtures: Matches) -> Ints:
 
 def scale_at(history: Matches, rows: Ints) -> Scale:
     """The league's scale from the matches before each of these rows."""
-    scoring, total = history.league.scoring, history.home_score + history.away_score
+    scoring, total = sport(history), history.home_score + history.away_score
     score = running(total / 2, rows, _USUAL_SCORE[scoring], 3 if scoring else 1e-3).clip(0.05)
     if scoring == "goals":
         return Scale(np.sqrt(2 * score), score)
@@ -60,6 +70,24 @@ def scale_at(history: Matches, rows: Ints) -> Scale:
 @feature
 def scale(history: Matches, fixtures: Matches) -> Scale:
     return scale_at(history, known_before(history, fixtures))
+
+
+def progress_at(history: Matches, season: Ints, day: Ints) -> Floats:
+    """How far each day is through its season, judged by the length of the season before."""
+    present, first = np.unique(history.season, return_index=True)
+    last = len(history) - 1 - np.unique(history.season[::-1], return_index=True)[1]
+    opening, length = np.full(len(history.seasons), _DAYS), np.full(len(history.seasons) + 1, 240)
+    opening[present], length[present + 1] = (
+        history.day[first],
+        history.day[last] - history.day[first],
+    )
+    share: Floats = ((day - opening[season]) / length[season].clip(90)).clip(0, 1)
+    return share
+
+
+@feature
+def progress(history: Matches, fixtures: Matches) -> Floats:
+    return progress_at(history, fixtures.season, fixtures.day)
 
 
 @feature
@@ -80,13 +108,15 @@ def _sides(matches: Matches) -> tuple[Ints, Ints]:
 
 @feature
 def advantages(history: Matches, fixtures: Matches) -> Floats:
-    """`[fixture, effect]`: how much of each of `EFFECTS` the home side has."""
+    """`[fixture, effect]`: how much of each of `EFFECTS` the home side has, with hosting twice."""
     hosts, finals = ~fixtures.neutral, fixtures.finals
     home_km, away_km = travel(history, fixtures)
     familiar = np.zeros(len(fixtures))
-    if history.frame["venue"].null_count() < len(history):
+    # Where no ground is named, the host's own name stands in for it.
+    named = (grounds(history, fixtures) != fixtures.frame["home"]).fill_null(False).to_numpy()
+    if named.any():
         home, away = experience(history, fixtures)
-        familiar = (np.log1p(home) - np.log1p(away)) / np.log(11)
+        familiar = named * (np.log1p(home) - np.log1p(away)) / np.log(11)
     journey = np.cbrt(away_km / 1000) - np.cbrt(home_km / 1000)
     return np.column_stack(
         [hosts, hosts, hosts & finals, journey, familiar, _rest(history, fixtures)]
@@ -102,13 +132,16 @@ def conditions(history: Matches, fixtures: Matches) -> Floats:
 @feature
 def draw_band(history: Matches, fixtures: Matches) -> Floats:
     """How near zero a normal margin must be for the scores to be level, given earlier draws."""
+    if history.league.scoring == "shots":
+        return np.full(len(fixtures), 0.5)
     usual = 0.9 if history.league.scoring == "tries" else 0.5
     # Golden point hides how many matches were level at full time.
     margin = np.where(golden_point_share(history) > 0, np.nan, history.margin)
     before = known_before(history, fixtures)
     draws = fading_sums((margin == 0) + 0 * margin)[0][before]
-    chances = fading_sums(0.72 / results(history).unit + 0 * margin)[0][before]
-    band: Floats = ((draws + 2 * usual) / (chances + 2)).clip(0.01, 1.4)
+    chances = fading_sums(0.75 / results(history).unit + 0 * margin)[0][before]
+    widest = usual * (1 + 0.5 / scale(history, fixtures).unit.clip(1))
+    band: Floats = ((draws + 2 * usual) / (chances + 2)).clip(0.01, widest)
     return band
 
 

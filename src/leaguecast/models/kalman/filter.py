@@ -66,7 +66,7 @@ class Rows(NamedTuple):
     curve: Floats  # a state of x gives an expected value of x * sqrt(1 + curve * x**2)
 
     def part(self, rows: slice | Ints) -> "Rows":
-        return Rows(*(column[rows] for column in self))
+        return Rows._make(column[rows] for column in self)
 
 
 class Stint(NamedTuple):
@@ -161,7 +161,8 @@ class Belief:
         forecasts, last = np.empty((len(rows.day), 2)), int(rows.day.max(initial=self.day))
         state = (mean, cov, np.full(len(mean), self.day), variance, rate)
         sides = (self.classes(rows.home), self.classes(rows.away), dynamics.sign)
-        _learn(*state, *sides, *rows[2:], dynamics.tail, last, forecasts, *(trace or _NO_TRACE))
+        seen = (rows.day, rows.features, rows.value, rows.offset, rows.noise, rows.curve)
+        _learn(*state, *sides, *seen, dynamics.tail, last, forecasts, *(trace or _NO_TRACE))
         return replace(self, mean=mean, cov=cov, day=last), forecasts
 
 

@@ -5,6 +5,7 @@ the one and totals the other, so the covariance is block-diagonal and each block
 A third block follows the gap between the market's prices and the forecast from results.
 """
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
@@ -13,16 +14,18 @@ import polars as pl
 
 from leaguecast.arrays import Floats, Ints
 from leaguecast.leagues.league import League
-from leaguecast.matches.table import Matches, day_number
-from leaguecast.models.kalman import evidence, parameters
-from leaguecast.models.kalman.filter import PARTS, Belief, Dynamics, Rows, Step, steps
-from leaguecast.models.kalman.scores import Goals, Points
+from leaguecast.matches.table import Matches
+from leaguecast.models.kalman import evidence, parameters, tables
+from leaguecast.models.kalman.filter import Belief, Dynamics, Rows, steps
+from leaguecast.models.kalman.goals import Goals
+from leaguecast.models.kalman.points import Points
 from leaguecast.models.parameters import Parameter, Values
 from leaguecast.models.protocol import Fitted, Model
 from leaguecast.models.sampler import Sampler
 
-_PAIRED = 0.85  # the share of rugby league matches whose scores are rounded to even numbers
-_EIGHTY_PERCENT = 1.2815515655446004  # SDs either side
+_PAIRED = 7 / 8  # the share of rugby league matches whose scores are rounded to even numbers
+_GOAL_NOISE = 0.85  # a margin's variance in `Goals`, over that of Poisson goals
+_GOAL_SLACK = 0.1  # how much more a league must show before its forecasts widen
 
 
 class Kalman(Model):
@@ -32,7 +35,7 @@ class Kalman(Model):
 
     def values(self, league: League) -> Values:
         given = league.models.get(self.name, {}) | self.overrides
-        sport = parameters.SPORT_DEFAULTS.get(league.scoring, {})
+        sport = parameters.SOCCER if league.scoring == "goals" else {}
         return super().values(league) | {name: sport[name] for name in sport.keys() - given.keys()}
 
     def fit(self, matches: Matches) -> "FittedKalman":
@@ -41,12 +44,13 @@ class Kalman(Model):
     def walk(self, matches: Matches, rows: Ints) -> Points | Goals:
         last_day = matches.day[rows].max(initial=matches.day[0])
         fitted = FittedKalman(self, matches, int(np.searchsorted(matches.day, last_day, "right")))
-        return fitted.scores(matches, [block.forecasts for block in fitted.blocks]).take(rows)
+        return fitted.scores(matches, rows, lambda block: block.forecasts[rows])
 
 
 class Block(NamedTuple):
     """One block of the state, filtered through the history."""
 
+    describe: Callable[[Matches, Matches], Floats]  # the features that its effects weigh
     rows: Rows
     first: Belief
     last: Belief
@@ -59,158 +63,136 @@ class FittedKalman(Fitted):
     def __init__(self, model: Model, matches: Matches, end: int) -> None:
         super().__init__(model, matches)
         self.values = values = model.values(matches.league)
-        self.stints, self.seen = evidence.stints(matches, end), evidence.results(matches)
-        self.goals = matches.league.scoring == "goals"
-        seen, features = self.seen, evidence.advantages(matches, matches)
-        self.offset = parameters.HOME_ADVANTAGE * features[:, 0] + self._shift(matches) / seen.unit
-        self.curve = self.goals * (seen.unit / seen.score / 4) ** 2
+        self.stints = evidence.stints(matches, end)
+        self.seen = seen = evidence.results(matches)
+        self.sport = evidence.sport(matches)
+        self.curve = (self.sport == "goals") * (seen.unit / seen.score / 4) ** 2
+        self.gain = self.gain_at(evidence.progress(matches, matches))
+        width = self.gain / values["sharpness"]
+        known = parameters.HOME_ADVANTAGE * ~matches.neutral
+        known = known + self._shift(matches) / (seen.unit * self.gain)
         counted = ~np.isnan(seen.earned)
-        blend = seen.margin + values["shots_weight"] * (seen.earned - seen.margin)
+        luck = np.where(counted, seen.margin - seen.earned, 0)
         self.strength = self._filtered(
             parameters.strength(values),
-            features,
-            np.where(counted, blend, seen.margin),
-            self.offset,
-            np.where(counted, values["shots_noise"] ** 2, 1.0),
-            self.curve,
+            evidence.advantages,
+            (seen.margin - values["shots_weight"] * luck) / width,
+            noise=(np.where(counted, values["shots_noise"], 1) / width) ** 2,
+            offset=known,
+            curve=self.curve * width**2,
         )
-        self.lead = self.strength.forecasts[:, 0] + self.offset
+        self.lead = self.gain * (self.strength.forecasts[:, 0] + known)
         self.market = None
         if not np.isnan(seen.market[:end]).all():
             gap = values["market_scale"] * seen.market - self.lead
-            gap -= values["market_discount"] * (seen.margin - self.lead).clip(-4, 4)
             noise = values["market_noise"] ** 2
-            self.market = self._filtered(parameters.market(values), features, gap, 0.0, noise)
-            self.lead = self.lead + self.market.forecasts[:, 0]
+            self.market = self._filtered(parameters.market(values), evidence.advantages, gap, noise)
+            self.lead += self.market.forecasts[:, 0]
 
-    def _filtered(self, dynamics: Dynamics, features: Floats, value: Floats, *terms: Any) -> Block:
-        """`terms` are the offset, noise and curve of `Rows`, each an array or a number."""
-        matches = self.matches
-        terms = tuple(np.zeros(len(matches)) + term for term in (*terms, 0.0)[:3])
-        rows = Rows(matches.home, matches.away, matches.day, features, value, *terms)
-        first = last = Belief.prior(dynamics, len(matches.teams), *self._opening)
-        forecasts = np.zeros((len(matches), 2))
-        for step in steps(first, rows, self.stints):
-            last, forecasts[step.stint.rows] = step.closing, step.forecasts
-        return Block(rows, first, last, forecasts)
-
-    @property
-    def _opening(self) -> tuple[int, int]:
-        return int(self.matches.day[0]), int(self.matches.season[0])
-
-    @cached_property
-    def tempo(self) -> Block:
-        features = evidence.conditions(self.matches, self.matches)
-        mismatch = np.sqrt(self.curve) * self.lead**2  # lopsided matches have more goals
-        return self._filtered(parameters.tempo(self.values), features, self.seen.total, mismatch, 1)
-
-    @property
-    def blocks(self) -> list[Block]:
-        return [self.strength, self.tempo, *([self.market] if self.market else [])]
-
-    def replay(self, block: Block) -> list[Step]:
-        return list(steps(block.first, block.rows, self.stints))
+    def gain_at(self, progress: Floats) -> Floats:
+        """What turns strength into margin at this share of the way through a season."""
+        gain: Floats = self.values["sharpness"] * (1 + self.values["widening"] * (progress - 0.5))
+        return gain
 
     def _shift(self, fixtures: Matches) -> Floats:
         home, away = self.model.shift(self.matches, fixtures)
         return home - away
 
-    def _forecasts(self, block: Block, fixtures: Matches) -> Floats:
-        describe = evidence.conditions if block is self.tempo else evidence.advantages
-        blank = np.full(len(fixtures), np.nan)
-        columns = (fixtures.home, fixtures.away, fixtures.day, describe(self.matches, fixtures))
-        rows, forecasts = Rows(*columns, blank, blank, blank, blank), np.zeros((len(fixtures), 2))
-        order = np.argsort(fixtures.day, kind="stable")
-        for season in np.unique(fixtures.season).tolist():
-            chosen = order[fixtures.season[order] == season]
-            part = rows.part(chosen)
-            belief = self.belief(block, season, np.union1d(part.home, part.away))
-            forecasts[chosen] = belief.after(part)[1]
-        return forecasts
+    def _filtered(
+        self,
+        dynamics: Dynamics,
+        describe: Callable[[Matches, Matches], Floats],
+        value: Floats,
+        noise: Any = 1,
+        offset: Any = 0,
+        curve: Any = 0,
+    ) -> Block:
+        matches, forecasts = self.matches, np.zeros((len(value), 2))
+        terms = (np.zeros(len(value)) + term for term in (offset, noise, curve))
+        features = describe(matches, matches)
+        rows = Rows(matches.home, matches.away, matches.day, features, value, *terms)
+        opening = int(matches.day[0]), int(matches.season[0])
+        first = last = Belief.prior(dynamics, len(matches.teams), *opening)
+        for step in steps(first, rows, self.stints):
+            last, forecasts[step.stint.rows] = step.closing, step.forecasts
+        return Block(describe, rows, first, last, forecasts)
+
+    @cached_property
+    def tempo(self) -> Block:
+        mismatch = np.sqrt(self.curve) * self.lead**2  # lopsided matches have more goals
+        dynamics = parameters.tempo(self.values)
+        return self._filtered(dynamics, evidence.conditions, self.seen.total, offset=mismatch)
 
     def belief(self, block: Block, season: int, teams: Ints) -> Belief:
+        """What a block knows of these teams, after any off-season between its last row and them."""
         evidence.check_size(len(teams), self.matches.seasons[season])
         return block.last.opened(season, teams)[0]
 
     def distribution(self, fixtures: Matches) -> Points | Goals:
-        return self.scores(fixtures, [self._forecasts(block, fixtures) for block in self.blocks])
+        order, blank = np.argsort(fixtures.day, kind="stable"), np.full(len(fixtures), np.nan)
 
-    def scores(self, fixtures: Matches, forecasts: list[Floats]) -> Points | Goals:
-        """The distribution that goes with each of `blocks`' forecasts."""
-        matches, values, seen = self.matches, self.values, self.seen
-        unit, score = evidence.scale(matches, fixtures)
-        strength, tempo, *market = forecasts
-        lead = strength[:, 0] + sum(gap[:, 0] for gap in market)
-        lead += parameters.HOME_ADVANTAGE * ~fixtures.neutral
-        lead = values["sharpness"] * unit * lead + self._shift(fixtures)
-        total = np.maximum(2 * score + unit * tempo[:, 0], score / 2)
-        if self.goals:
-            return Goals(lead, unit * np.sqrt(strength[:, 1]), total / 2, values["draw_lift"])
-        before = evidence.known_before(matches, fixtures)
-        errors = (seen.margin - self.lead) ** 2 - self.strength.forecasts[:, 1]
-        noise = evidence.running(errors, before, 1, 30).clip(0.05)
-        noise *= (total / (2 * score)) ** (2 * values["noise_power"])
-        total_errors = (seen.total - self.tempo.forecasts[:, 0]) ** 2
-        total_sd = unit * np.sqrt(evidence.running(total_errors, before, 0.8, 10))
-        paired = _PAIRED * (matches.league.scoring == "tries")
-        sd, band = unit * np.sqrt(noise + strength[:, 1]), evidence.draw_band(matches, fixtures)
-        return Points(lead, sd, total, total_sd, band, paired)
+        def ahead(block: Block) -> Floats:
+            features, forecasts = block.describe(self.matches, fixtures), np.zeros((len(blank), 2))
+            rows = Rows(fixtures.home, fixtures.away, fixtures.day, features, *[blank] * 4)
+            for season in np.unique(fixtures.season).tolist():
+                chosen = order[fixtures.season[order] == season]
+                part = rows.part(chosen)
+                belief = self.belief(block, season, np.union1d(part.home, part.away))
+                forecasts[chosen] = belief.after(part)[1]
+            return forecasts
 
-    @cached_property
-    def unit(self) -> float:
-        """The points or goals in one unit of the state, today."""
-        return float(evidence.scale_at(self.matches, np.array([len(self.matches)])).unit[0])
+        return self.scores(fixtures, slice(None), ahead)
 
-    def _standing(self, block: Block) -> Floats:
-        """`[2, team]`: today's mean and SD against the average current side."""
-        matches, season = self.matches, self.matches.current_season
-        teams = np.flatnonzero(matches.active[season])
-        # Once a season is over, its ratings stand as they were at its end.
-        waiting = (matches.has_status("scheduled") & (matches.season == season)).any()
-        belief = self.belief(block, season, teams)
-        belief = belief.on(day_number(matches.today)) if waiting else belief
-        weights = np.zeros((len(teams), len(belief.mean)))
-        for part in range(PARTS):
-            weights[np.arange(len(teams)), belief.classes(teams) + part] = self.unit
-        weights -= weights.mean(axis=0)
-        standing = np.full((2, len(matches.teams)), np.nan)
-        variance = (weights @ belief.cov * weights).sum(axis=1)
-        standing[:, teams] = weights @ belief.mean, np.sqrt(variance)
-        return standing
-
-    def ratings(self) -> pl.DataFrame:
-        (rating, sd), (tempo, _) = self._standing(self.strength), self._standing(self.tempo)
+    def scores(
+        self, fixtures: Matches, rows: Ints | slice, forecasts: Callable[[Block], Floats]
+    ) -> Points | Goals:
+        """The distribution of some rows of `fixtures`, from each block's forecasts of them."""
+        matches, seen = self.matches, self.seen
+        unit, score = (each[rows] for each in evidence.scale(matches, fixtures))
+        gain = self.gain_at(evidence.progress(matches, fixtures)[rows])
+        lead, doubt = forecasts(self.strength).T
+        lead = gain * (lead + parameters.HOME_ADVANTAGE * ~fixtures.neutral[rows])
         if self.market:
-            rating = rating + self._standing(self.market)[0]
-        attack, defence = (rating + tempo) / 2, (rating - tempo) / 2
-        return with_interval(self.rating_frame(rating, sd=sd, attack=attack, defence=defence))
+            lead += forecasts(self.market)[:, 0]
+        lead, doubt = unit * lead + self._shift(fixtures)[rows], doubt * gain**2
+        total = np.maximum(2 * score + unit * forecasts(self.tempo)[:, 0], score / 2)
 
-    def history(self) -> pl.DataFrame:
-        from leaguecast.models.kalman.smoother import filtered
-
-        ratings = filtered(self.replay(self.strength), self.strength.rows)
-        if self.market:
-            ratings[..., 0] += filtered(self.replay(self.market), self.market.rows)[..., 0]
-        return self.rating_history(ratings)
-
-    def rating_history(self, ratings: Floats) -> pl.DataFrame:
-        """From `[row, side, 2]` means and variances."""
-        played = self.matches.played
-        mean, variance = ratings[played].T
-        mean, sd = mean * self.seen.unit[played], np.sqrt(variance) * self.seen.unit[played]
-        return with_interval(self.history_frame(rating=(mean[0], mean[1]), sd=(sd[0], sd[1])))
+        before = evidence.known_before(matches, fixtures)[rows]
+        errors = seen.margin / np.sqrt(1 + self.curve * self.lead**2) - self.lead
+        excess = np.minimum(errors**2, 25) - self.gain**2 * self.strength.forecasts[:, 1]
+        if self.sport == "goals":
+            noise = evidence.running(excess, before, _GOAL_NOISE, 200)
+            doubt += (noise - _GOAL_NOISE - _GOAL_SLACK).clip(0)
+            return Goals(lead, unit * np.sqrt(doubt), total / 2, self.values["shared_goal"])
+        noise = evidence.running(excess, before, 1, 30).clip(0.05) * total / (2 * score)
+        errors = seen.total - self.tempo.forecasts[:, 0]
+        total_sd = unit * np.sqrt(evidence.running(errors**2, before, 0.8, 10).clip(1e-4))
+        band, paired = evidence.draw_band(matches, fixtures)[rows], self.sport == "tries"
+        sd = unit * np.sqrt(noise + doubt)
+        return Points.averaging(lead, sd, total, total_sd, band, _PAIRED * paired)
 
     def sampler(self, fixtures: Matches, cold: bool) -> Sampler:
-        from leaguecast.models.kalman.sampler import sampler
+        from leaguecast.models.kalman.sampler import KalmanSampler
 
         teams = np.union1d(fixtures.home, fixtures.away)
         belief = self.belief(self.strength, int(fixtures.season[0]), teams)
-        return sampler(self.distribution(fixtures), fixtures, belief, 0.0 if cold else self.unit)
+        gain = self.gain_at(evidence.progress(self.matches, fixtures))
+        units = gain * evidence.scale(self.matches, fixtures).unit
+        return KalmanSampler(self.distribution(fixtures), fixtures, belief, units, cold)
 
+    def ratings(self) -> pl.DataFrame:
+        return tables.ratings(self)
 
-def with_interval(frame: pl.DataFrame) -> pl.DataFrame:
-    """With `low` and `high`, which hold the true rating four times in five, after `sd`."""
-    rating, reach = pl.col("rating"), _EIGHTY_PERCENT * pl.col("sd")
-    leading = frame.columns[: frame.columns.index("sd") + 1]
-    bounds = (rating - reach).alias("low"), (rating + reach).alias("high")
-    return frame.select(*leading, *bounds, pl.exclude(leading))
+    def history(self) -> pl.DataFrame:
+        return tables.history(self)
+
+    def summary(self) -> dict[str, float | str]:
+        return tables.summary(self)
+
+    def details(self) -> dict[str, pl.DataFrame]:
+        smoothed = tables.smoothed_history(self)
+        return {
+            "effects": tables.effects(self),
+            "smoothed": smoothed,
+            "best": tables.best_seasons(smoothed),
+        }

@@ -1,8 +1,10 @@
 """Ratings through history: as they stood after each day, and with the hindsight of later results.
 
-The smoother is the modified Bryson-Frazier form (Bierman 1977), which inverts no matrix. Each season
+The smoother is the modified Bryson-Frazier form (Bierman 1977), which inverts no matrix. A season
 is filtered again just before it is smoothed, so only one season's trace is held at a time.
 """
+
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -20,7 +22,7 @@ def _traced(step: Step, rows: Rows) -> Trace:
     return trace
 
 
-def filtered(steps: list[Step], rows: Rows) -> Floats:
+def filtered(steps: Iterable[Step], rows: Rows) -> Floats:
     """`[row, side, 2]`: the mean and variance against the season's average side, after the day."""
     ratings = np.zeros((len(rows.day), 2, 2))
     for step in steps:
@@ -28,12 +30,12 @@ def filtered(steps: list[Step], rows: Rows) -> Floats:
     return ratings
 
 
-def smoothed(steps: list[Step], rows: Rows) -> Floats:
+def smoothed(steps: Iterable[Step], rows: Rows) -> Floats:
     """As `filtered`, but given every result."""
-    ratings = np.zeros((len(rows.day), 2, 2))
-    size = len(steps[-1].closing.mean) if steps else 0
+    ratings, seasons = np.zeros((len(rows.day), 2, 2)), list(steps)
+    size = len(seasons[-1].closing.mean) if seasons else 0
     pull, information = np.zeros(size), np.zeros((size, size))
-    for step in reversed(steps):
+    for step in reversed(seasons):
         belief, part = step.opening, rows.part(step.stint.rows)
         trace, rate = _traced(step, part), belief.dynamics.laws(len(belief.teams))[1]
         sides = (belief.classes(part.home), belief.classes(part.away), belief.dynamics.sign)

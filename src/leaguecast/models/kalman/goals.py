@@ -1,0 +1,144 @@
+"""Scores in soccer.
+
+Each side converts some of twenty chances, and now and then both score one more, as in the bivariate
+Poisson of Karlis and Ntzoufras (2003). Real margins vary about an eighth less than independent
+Poisson counts would, and real totals as much; this gives both.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from leaguecast.arrays import Floats, Ints
+from leaguecast.jit import inline, kernel
+from leaguecast.lanes import clip, f32
+from leaguecast.models.distributions import Counts, Distribution, Scores
+
+CHANCES = 20
+WAYS = tuple(float(math.comb(CHANCES, goals)) for goals in range(CHANCES + 1))
+_SIZE = CHANCES + 2
+_HOME, _AWAY = np.indices((_SIZE, _SIZE))
+_RESULT = 1 - np.sign(_HOME - _AWAY)
+_MAX_RATE = 12.0  # goals a side
+
+
+@inline
+def goal_rates(lead: Any, level: Any) -> Any:
+    """Both sides' mean goals. Their product is `level` squared, as in a log-linear model."""
+    tilt = lead * (f32(0.25) / level)
+    root = np.sqrt(f32(1) + tilt * tilt)
+    home, away = level * (root + tilt) * (root + tilt), level * (root - tilt) * (root - tilt)
+    return clip(home, f32(0.01), f32(_MAX_RATE)), clip(away, f32(0.01), f32(_MAX_RATE))
+
+
+@inline
+def conversion(lead: Any, level: Any, shared_goal: Any) -> Any:
+    """Each side's chance of converting a chance, and that of a goal for both."""
+    home, away = goal_rates(lead, level)
+    shared = shared_goal * clip(home if home < away else away, f32(0), f32(1))
+    return (home - shared) * f32(1 / CHANCES), (away - shared) * f32(1 / CHANCES), shared
+
+
+@dataclass(frozen=True, eq=False)
+class Goals(Distribution):
+    """The home side's `lead` is uncertain: it is `lead_sd` higher or lower, with equal chances."""
+
+    lead: Floats
+    lead_sd: Floats
+    level: Floats
+    shared_goal: float = 0.0
+
+    def _terms(self) -> tuple[Floats, Floats, Floats, float]:
+        lead, sd, level = (np.array(each, float) for each in (self.lead, self.lead_sd, self.level))
+        return lead, sd, level, float(self.shared_goal)
+
+    def _summed(self, cells: Ints) -> Floats:
+        """`[match, cell]`, where the score `home` to `away` counts towards `cells[home, away]`."""
+        sums = np.zeros((len(self), cells.max() + 1))
+        _sum_scores(*self._terms(), cells.astype(np.uint32), sums)
+        return sums
+
+    def scores(self) -> Floats:
+        return self._summed(_HOME * _SIZE + _AWAY).reshape(-1, _SIZE, _SIZE)
+
+    def margins(self) -> Counts:
+        return Counts(np.arange(1 - _SIZE, _SIZE), self._summed(_HOME - _AWAY + _SIZE - 1))
+
+    def totals(self) -> Counts:
+        return Counts(np.arange(2 * _SIZE - 1), self._summed(_HOME + _AWAY))
+
+    def expected_scores(self) -> tuple[Floats, Floats]:
+        (totals, p), margin = self.totals(), self.margin()
+        return (p @ totals + margin) / 2, (p @ totals - margin) / 2
+
+    def chance_of(self, home: int, away: int) -> Floats:
+        cells = 1 + _HOME - _AWAY + _SIZE  # spreading the other scores keeps the sums independent
+        return self._summed(np.where((home == _HOME) & (away == _AWAY), 0, cells))[:, 0]
+
+    def draw(self, results: Floats, runs: int, rng: np.random.Generator) -> tuple[Scores, Floats]:
+        cells, kept = np.empty(runs, np.int64), np.empty(len(self))
+        _draw_scores(*self._terms(), results[_RESULT].astype(float), rng.random(runs), cells, kept)
+        return np.divmod(cells, _SIZE), kept
+
+
+@inline
+def _binomial(chance: float, terms: Floats) -> None:
+    """The chance of each count, from `terms[1]` on. Both ends stay zero."""
+    power, odds = (1 - chance) ** CHANCES, chance / (1 - chance)
+    for count in range(CHANCES + 1):
+        terms[count + 1] = WAYS[count] * power
+        power *= odds
+
+
+@kernel
+def _fill_grid(
+    lead: float, sd: float, level: float, shared_goal: float, terms: Floats, grid: Floats
+) -> None:
+    home, away = terms[0], terms[1]
+    grid.fill(0)
+    for sign in (-1, 1):
+        home_chance, away_chance, shared = conversion(lead + sign * sd, level, shared_goal)
+        _binomial(home_chance, home)
+        _binomial(away_chance, away)
+        for scored in range(_SIZE):
+            alone, along = home[scored + 1] * (1 - shared) / 2, home[scored] * shared / 2
+            for conceded in range(_SIZE):
+                grid[scored, conceded] += alone * away[conceded + 1] + along * away[conceded]
+
+
+@kernel
+def _sum_scores(
+    lead: Floats, sd: Floats, level: Floats, shared_goal: float, cells: Ints, sums: Floats
+) -> None:
+    terms, grid = np.zeros((2, _SIZE + 1)), np.empty((_SIZE, _SIZE))
+    for match in range(len(lead)):
+        _fill_grid(lead[match], sd[match], level[match], shared_goal, terms, grid)
+        for scored in range(_SIZE):
+            for conceded in range(_SIZE):
+                sums[match, cells[scored, conceded]] += grid[scored, conceded]
+
+
+@kernel
+def _draw_scores(
+    lead: Floats, sd: Floats, level: Floats, shared_goal: float,
+    weights: Floats, chances: Floats, cells: Ints, kept: Floats,
+) -> None:  # fmt: skip
+    terms, grid = np.zeros((2, _SIZE + 1)), np.empty((_SIZE, _SIZE))
+    columns = np.empty(_SIZE)
+    for run in range(len(chances)):
+        if run < len(lead):
+            _fill_grid(lead[run], sd[run], level[run], shared_goal, terms, grid)
+            columns.fill(0)
+            for scored in range(_SIZE):
+                for conceded in range(_SIZE):
+                    grid[scored, conceded] *= weights[scored, conceded]
+                    columns[conceded] += grid[scored, conceded]
+            kept[run] = columns.sum()
+        left, scored, conceded = chances[run] * kept[min(run, len(lead) - 1)], 0, 0
+        while conceded < _SIZE - 1 and left >= columns[conceded]:
+            left, conceded = left - columns[conceded], conceded + 1
+        while scored < _SIZE - 1 and left >= grid[scored, conceded]:
+            left, scored = left - grid[scored, conceded], scored + 1
+        cells[run] = scored * _SIZE + conceded

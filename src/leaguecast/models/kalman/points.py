@@ -1,0 +1,172 @@
+"""Scores in sports that count points."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from leaguecast.arrays import Floats
+from leaguecast.models.distributions import Counts, Distribution, Scores
+
+ROUTED = 0.25  # of the usual total
+_REACH = 6  # SDs
+_MAX_GRID = 500  # scores a side; a sport that needs more gets margins only
+_NONE: Floats = np.zeros(1)
+
+
+def _normal_cdf(z: Any) -> Floats:
+    from scipy.special import ndtr
+
+    below: Floats = ndtr(z)
+    return below
+
+
+def _positive_part(mean: Floats, sd: Floats) -> Floats:
+    """The mean of a normal whose negative values count as zero."""
+    z = mean / sd
+    part: Floats = mean * _normal_cdf(z) + sd * np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi)
+    return part
+
+
+def _low_scores(total: Floats, step: Any) -> Floats:
+    """How many scores, from zero up, a routed side may have."""
+    count: Floats = np.ceil(np.abs(total) * ROUTED / step).clip(1)
+    return count
+
+
+def _raised(size: Floats, total: Floats, sd: Floats, paired: float) -> Floats:
+    """What routs add to the mean total, where the margin has about this size."""
+    raised = _positive_part(size - total, sd)
+    for step, share in _steps(paired):
+        routed = _normal_cdf((size - step - total) / sd)
+        raised += share * routed * step * (_low_scores(total, step) - 1)
+    return raised
+
+
+def _by_margin(chances: Floats) -> Floats:
+    """A view that lays each margin's chance along its diagonal of the score grid."""
+    return sliding_window_view(chances, (chances.shape[1] + 1) // 2, axis=1)[:, :, ::-1]
+
+
+def _steps(paired: float) -> list[tuple[int, float]]:
+    return [(1, 1 - paired), (2, paired)] if paired else [(1, 1.0)]
+
+
+@dataclass(frozen=True, eq=False)
+class Points(Distribution):
+    """A normal margin and an independent normal total, rounded to whole scores.
+
+    The scores are level when the margin is within `band` of zero. In a share `paired` of matches
+    they move in twos, as in rugby league without a field goal. A loser that would be left with
+    less than nothing is routed, and has any low score with equal chance.
+    """
+
+    mean: Floats
+    sd: Floats
+    total: Floats
+    total_sd: Floats
+    band: Floats
+    paired: float = 0.0
+
+    @classmethod
+    def averaging(
+        cls, mean: Floats, sd: Floats, total: Floats, total_sd: Floats, band: Floats, paired: float
+    ) -> Self:
+        """With about this mean total, although routs add to it."""
+        size = 2 * _positive_part(mean, sd) - mean
+        spread, centre = np.sqrt(total_sd**2 + sd**2 + mean**2 - size**2), total
+        for _ in range(3):
+            centre = total - _raised(size, centre, spread, paired)
+        return cls(mean, sd, centre, total_sd, band, paired)
+
+    def margin(self) -> Floats:
+        return self.mean
+
+    def margin_sd(self) -> Floats:
+        return self.sd
+
+    def results(self) -> Floats:
+        home = _normal_cdf((self.mean - self.band) / self.sd)
+        away = _normal_cdf((-self.mean - self.band) / self.sd)
+        return np.stack([home, (1 - home - away).clip(0), away], axis=1)
+
+    def _at_most(self, margin: Any, step: int) -> Floats:
+        edge = np.floor(margin / step) + 0.5
+        edge = np.where(np.abs(edge) < 1, 2 * edge * self.band, edge * step)
+        return _normal_cdf((edge - self.mean) / self.sd)
+
+    def margin_cdf(self, margin: Floats) -> Floats:
+        return sum(
+            (share * self._at_most(margin, step) for step, share in _steps(self.paired)), _NONE
+        )
+
+    def margins(self) -> Counts:
+        reach = int((np.abs(self.mean) + _REACH * self.sd).max(initial=1)) + 2
+        values = np.arange(-reach, reach + 1)
+        edges = np.append(values[0] - 1.0, values)[:, None]
+        return Counts(values, np.diff(self.margin_cdf(edges), axis=0).T)
+
+    def _of_loser(self, total: Any, step: int) -> Floats:
+        """Given its margin, the chance that a match's total rounds to no more than this."""
+        return _normal_cdf((total + step - self.total) / self.total_sd)
+
+    def chance_of(self, home: int, away: int) -> Floats:
+        margin, total, chance = home - away, home + away, np.zeros(len(self))
+        for step, share in _steps(self.paired):
+            if home % step == away % step == 0:
+                of_margin = self._at_most(margin, step) - self._at_most(margin - 1, step)
+                of_total = self._of_loser(total, step) - self._of_loser(total - 2 * step, step)
+                low = _low_scores(self.total, step)
+                routed = self._of_loser(abs(margin) - 2 * step, step) / low
+                chance += share * of_margin * (of_total + routed * (min(home, away) < step * low))
+        return chance
+
+    def _grid_size(self) -> int:
+        spread = _REACH * np.hypot(self.sd, self.total_sd)
+        highest = np.maximum((self.total + spread) / 2, _REACH * self.sd) + np.abs(self.mean)
+        return int(highest.max(initial=0)) + 3
+
+    def scores(self) -> Floats | None:
+        size = self._grid_size()
+        if size > _MAX_GRID:
+            return None
+        grid = np.zeros((len(self), size, size))
+        for step, share in _steps(self.paired):
+            count = len(range(0, size, step))
+            margins = step * np.arange(-count, count)[:, None]
+            of_margin = share * np.diff(self._at_most(margins, step), axis=0).T
+            below = self._of_loser(step * np.arange(-2, 2 * count - 1)[:, None], step).T
+            part = _by_margin(of_margin) * sliding_window_view(
+                below[:, 2:] - below[:, :-2], count, 1
+            )
+            low = _low_scores(self.total, step)[:, None]
+            routed = _by_margin(of_margin * below[:, np.abs(np.arange(1 - count, count))] / low)
+            loser = np.minimum.outer(np.arange(count), np.arange(count))
+            np.add(part, routed, out=part, where=loser < low[:, None])
+            grid[:, ::step, ::step] += part
+        return grid
+
+    def expected_scores(self) -> tuple[Floats, Floats] | None:
+        if self._grid_size() > _MAX_GRID:
+            return None
+        nodes, weights = np.polynomial.hermite_e.hermegauss(20)
+        sizes = np.abs(self.mean + self.sd * nodes[:, None])
+        raised = weights @ _raised(sizes, self.total, self.total_sd, self.paired) / weights.sum()
+        return (self.total + raised + self.mean) / 2, (self.total + raised - self.mean) / 2
+
+    def draw(self, results: Floats, runs: int, rng: np.random.Generator) -> tuple[Scores, Floats]:
+        from scipy.special import ndtri
+
+        chances = np.broadcast_to(self.results(), (runs, 3))
+        kept = (chances * results).cumsum(axis=1)
+        result = (kept[:, :2] <= (rng.random(runs) * kept[:, 2])[:, None]).sum(axis=1)
+        side, step = 1 - result, 1 + (rng.random(runs) < self.paired)
+        # Counting in from the far end of the winner's tail keeps a rare upset precise.
+        tail = chances[np.arange(runs), result] * (1 - rng.random(runs))
+        size = side * self.mean - self.sd * ndtri(tail.clip(1e-300, 1 - 1e-16))
+        margin = side * step * np.rint(size / step).clip(1).astype(int)
+        total = self.total + self.total_sd * rng.standard_normal(runs)
+        level, routed = (total - np.abs(margin)) / 2 / step, _low_scores(self.total, step)
+        loser = step * np.where(level < -0.5, rng.random(runs) * routed, level + 0.5).astype(int)
+        return (loser + margin.clip(0), loser - margin.clip(max=0)), kept[: len(self), 2]

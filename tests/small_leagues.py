@@ -101,7 +101,9 @@ def brute_order(teams, results, order, points=(2, 1, 0), restart=False, needed=0
         mini = "head-to-head" in order[step]
         value = dict.fromkeys(level, 0)
         if not mini or met(tied):
-            value = {t: statistic(order[step], t, tied, results, points, bonus or {}) for t in level}
+            value = {
+                t: statistic(order[step], t, tied, results, points, bonus or {}) for t in level
+            }
         parts = [[t for t in level if value[t] == v] for v in sorted({*value.values()})[::-1]]
         if restart and len(parts) > 1:
             return [each for part in parts for each in split(part, 0, part)]

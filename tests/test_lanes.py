@@ -17,7 +17,9 @@ def test_elementary_functions():
     exact = x.astype(float)
     assert over(lanes.exp, x) == pytest.approx(np.exp(exact), rel=1e-5, abs=0)
     assert over(lanes.logistic, x) == pytest.approx(special.expit(exact), rel=1e-5, abs=0)
-    assert over(lanes.logistic_less_half, x) == pytest.approx(special.expit(exact) - 0.5, abs=1.5e-6)
+    assert over(lanes.logistic_less_half, x) == pytest.approx(
+        special.expit(exact) - 0.5, abs=1.5e-6
+    )
     assert over(lanes.log, np.exp(x)) == pytest.approx(exact, abs=1e-5)
 
 
@@ -42,7 +44,10 @@ def test_poisson_steps_where_scipy_does(rate):
 def test_hashed_draws_are_uniform_and_unrelated_across_runs_and_matches():
     rng = np.random.default_rng(0)
     run_keys, draw_keys = lanes.keys(rng, 600), lanes.keys(rng, 600)
-    draws = over(lanes.uniform, np.array([[lanes.bits(r, d) for r in run_keys] for d in draw_keys], np.uint32).ravel())
+    draws = over(
+        lanes.uniform,
+        np.array([[lanes.bits(r, d) for r in run_keys] for d in draw_keys], np.uint32).ravel(),
+    )
     assert stats.kstest(draws, "uniform").pvalue > 0.001
     for table in (draws.reshape(600, 600), draws.reshape(600, 600).T):
         correlations = np.corrcoef(table)[np.triu_indices(600, 1)] * np.sqrt(599)

@@ -41,7 +41,9 @@ def test_proofs_equal_exhaustive_search_with_draws_byes_and_groups(seed):
     fixtures = [("A", "D"), ("B", "E"), ("C", "F"), *pairs[16:19]]
     rounds = [str(number // 2) for number in range(22)]
     rows = played + fixtures
-    bonus = {t: len({*rounds} - {r for r, m in zip(rounds, rows, strict=True) if t in m}) for t in teams}
+    bonus = {
+        t: len({*rounds} - {r for r, m in zip(rounds, rows, strict=True) if t in m}) for t in teams
+    }
     points, wins_count = [(3, 1, 0), (2, 1, 0)][seed % 2], seed % 3 == 0
     rules = league(
         groups=groups,
@@ -62,7 +64,9 @@ def test_proofs_equal_exhaustive_search_with_draws_byes_and_groups(seed):
         ("last", overall, {6}),
         ("group_winner", grouped, {1}),
     ]:
-        expected = {t: True if p <= wanted else None if p & wanted else False for t, p in places.items()}
+        expected = {
+            t: True if p <= wanted else None if p & wanted else False for t, p in places.items()
+        }
         assert column(proved, name) == expected, name
 
 
@@ -75,10 +79,15 @@ def test_rivals_who_must_meet_can_eliminate_a_team_that_could_catch_each_of_them
 
 def test_a_tie_that_scores_could_break_is_open_until_both_have_finished():
     played = [("A", "C", 9, 0), ("B", "D", 0, 0), ("A", "D", 0, 0)]
-    assert column(lc.clinched(matches([*played, ("B", "C")], league(matches=2))), "champion")["A"] is None
+    assert (
+        column(lc.clinched(matches([*played, ("B", "C")], league(matches=2))), "champion")["A"]
+        is None
+    )
     finished = [*played, ("B", "C", 1, 0), ("E", "F"), ("F", "E", 0, 0)]
     ruling = [{"season": "2025", "team": team, "points": -5} for team in "EF"]
-    assert column(lc.clinched(matches(finished, league(ruling, matches=2))), "champion")["A"] is True
+    assert (
+        column(lc.clinched(matches(finished, league(ruling, matches=2))), "champion")["A"] is True
+    )
 
 
 @pytest.mark.parametrize(

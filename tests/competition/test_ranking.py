@@ -45,11 +45,15 @@ def test_blocks_rank_as_brute_force_does(criterion):
                 expected = [
                     team
                     for part in parts
-                    for cluster in brute_order(part, results, order, (3, 1.5, 1), restart, 2 * needs)
+                    for cluster in brute_order(
+                        part, results, order, (3, 1.5, 1), restart, 2 * needs
+                    )
                     for team in cluster
                 ]
                 assert [teams[t] for t in ranked.orders[table, :, run]] == expected, order
-                assert (np.argsort(ranked.places[table, :, run]) == ranked.orders[table, :, run]).all()
+                assert (
+                    np.argsort(ranked.places[table, :, run]) == ranked.orders[table, :, run]
+                ).all()
 
 
 def test_percentages_too_close_for_single_precision_are_still_split():

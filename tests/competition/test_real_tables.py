@@ -45,7 +45,14 @@ def test_nrl_ladders(real, data):
         ("mls", 2021, 2, ["Philadelphia Union", "Nashville SC"], [54, 54], "wins"),
         ("mls", 2024, 1, ["Los Angeles FC", "LA Galaxy"], [64, 64], "difference"),
         ("laliga", 2006, 1, ["Real Madrid", "Barcelona"], [76, 76], "head-to-head points"),
-        ("laliga", 2010, 5, ["Sevilla", "Ath Bilbao", "Ath Madrid"], [58] * 3, "head-to-head points"),
+        (
+            "laliga",
+            2010,
+            5,
+            ["Sevilla", "Ath Bilbao", "Ath Madrid"],
+            [58] * 3,
+            "head-to-head points",
+        ),
         ("epl", 2011, 1, ["Man City", "Man United"], [89, 89], "difference"),
         ("epl", 2009, 20, ["Portsmouth"], [19], None),
         ("championship", 2021, 21, ["Reading", "Peterboro", "Derby"], [41, 37, 34], None),
@@ -60,7 +67,9 @@ def test_known_cases(real, league, season, first, teams, points, split_by):
 
 def test_irregular_events(real):
     cancelled = lc.table(real("afl"), 2015)
-    assert [(row(cancelled, t)["points"], row(cancelled, t)["played"]) for t in ("Adelaide", "Geelong")] == [(54, 21), (48, 21)]
+    assert [
+        (row(cancelled, t)["points"], row(cancelled, t)["played"]) for t in ("Adelaide", "Geelong")
+    ] == [(54, 21), (48, 21)]
     parramatta = row(lc.table(real("nrl"), 2016), "Parramatta Eels")
     assert (parramatta["points_for"], parramatta["points_against"]) == (298, 324)
 
@@ -75,7 +84,9 @@ def test_a_deduction_counts_from_the_day_after_it_is_announced(real):
 
 
 def test_an_undated_deduction_waits_for_the_end_of_its_season(real):
-    during, after = (lc.table(real("championship"), 2021, as_of=d) for d in ("2022-05-01", "2022-06-01"))
+    during, after = (
+        lc.table(real("championship"), 2021, as_of=d) for d in ("2022-05-01", "2022-06-01")
+    )
     assert (row(during, "Derby")["points"], row(after, "Derby")["points"]) == (55, 34)
 
 
@@ -127,7 +138,9 @@ def test_unknown_rules_are_refused(real, league, season):
 
 
 def test_a_season_with_no_fixture_list_is_completed_or_refused(real):
-    with pytest.raises(lc.LeaguecastError, match=r"too few regular matches: Brisbane Broncos \d+ of 24"):
+    with pytest.raises(
+        lc.LeaguecastError, match=r"too few regular matches: Brisbane Broncos \d+ of 24"
+    ):
         lc.simulate(lc.fit(real("nrl"), "vsrs"))
     epl = real("epl")
     left = Competition(Record(epl, epl.coming_season)).regular.frame

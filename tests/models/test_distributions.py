@@ -15,13 +15,20 @@ def test_every_market_of_a_grid():
     forecast = Forecast(matches([("A", "B")], league()), POISSON)
     row, margin = forecast.table(line=-1.5, total=2.5).row(0, named=True), stats.skellam(1.8, 1.1)
     expected = {"p_home": margin.sf(0), "p_draw": margin.pmf(0), "p_away": margin.cdf(-1)}
-    expected |= {"margin": 0.7, "margin_sd": margin.std(), "home_expected": 1.8, "away_expected": 1.1}
+    expected |= {
+        "margin": 0.7,
+        "margin_sd": margin.std(),
+        "home_expected": 1.8,
+        "away_expected": 1.1,
+    }
     expected |= {"p_cover": margin.sf(1), "p_over": stats.poisson.sf(2, 2.9)}
     assert {name: row[name] for name in expected} == pytest.approx(expected)
     assert forecast.scorelines(3)["score"].to_list() == ["1-1", "1-0", "2-1"]
     assert row["likeliest"] == "1-1"
     margins = forecast.margins()
-    assert margins["probability"].to_numpy() == pytest.approx(margin.pmf(margins["margin"].to_numpy()))
+    assert margins["probability"].to_numpy() == pytest.approx(
+        margin.pmf(margins["margin"].to_numpy())
+    )
 
 
 def test_a_margin_model_refuses_totals():

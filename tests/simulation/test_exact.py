@@ -31,13 +31,19 @@ def exactly(fitted, given=lambda results: True, bonus=None):
             clusters = brute_order("ABCD", PLAYED + results, ORDER, bonus=bonus)
             for team, chances in place_chances(clusters).items():
                 places[team].update({place: p * share for place, share in chances.items()})
-                points[team][earned(team, results), True] += p * (chances.get(1, 0) + chances.get(2, 0))
+                points[team][earned(team, results), True] += p * (
+                    chances.get(1, 0) + chances.get(2, 0)
+                )
                 points[team][earned(team, results), None] += p
     return total, {t: {k: v / total for k, v in c.items()} for t, c in places.items()}, points
 
 
 def earned(team, results):
-    signs = [np.sign(hs - as_) * (1 if h == team else -1) for h, a, hs, as_ in PLAYED + results if team in (h, a)]
+    signs = [
+        np.sign(hs - as_) * (1 if h == team else -1)
+        for h, a, hs, as_ in PLAYED + results
+        if team in (h, a)
+    ]
     return sum(signs) + len(signs)
 
 
@@ -58,7 +64,9 @@ def test_positions_points_and_wins_needed(fitted):
     cut_off = Counter()
     for results, p in every_ending(fitted, FIXTURES):
         cut_off[sorted(earned(team, results) for team in "ABCD")[-2]] += p
-    assert dict(season.cut_off().select("points", "probability").rows()) == pytest.approx(dict(cut_off), abs=CLOSE)
+    assert dict(season.cut_off().select("points", "probability").rows()) == pytest.approx(
+        dict(cut_off), abs=CLOSE
+    )
 
 
 @pytest.mark.parametrize(
@@ -93,7 +101,9 @@ def test_each_result_moves_the_odds_as_enumeration_says(fitted):
 
 def test_a_match_that_cannot_matter_draws_no_advice():
     groups, winner = {"X": [*"AB"], "Y": [*"CD"]}, {"won": {"places": [1, 1], "in_group": True}}
-    fitted = lc.fit(matches([("A", "B"), ("C", "D")], league(groups=groups, outcomes=winner)), Coins)
+    fitted = lc.fit(
+        matches([("A", "B"), ("C", "D")], league(groups=groups, outcomes=winner)), Coins
+    )
     for seed in range(20):
         guide = lc.simulate(fitted, 2000, seed, focus="won").guide("A")
         assert guide.select("home", "cheer_for").rows() == [("A", "A"), ("C", None)]
@@ -126,12 +136,21 @@ def test_every_kind_of_tie(tie):
     ]
     rules = league(brackets={"own": bracket}, finals="own", order=ORDER)
     fitted = lc.fit(matches(PLAYED + FIXTURES, rules), Coins)
-    scoring, champions, finals = dict(zip("ABCD", fitted.chances(), strict=True)), Counter(), Counter()
+    scoring, champions, finals = (
+        dict(zip("ABCD", fitted.chances(), strict=True)),
+        Counter(),
+        Counter(),
+    )
     for results, p in every_ending(fitted, FIXTURES):
         clusters = brute_order("ABCD", PLAYED + results, ORDER)
-        orders = [sum(each, ()) for each in itertools.product(*map(itertools.permutations, clusters))]
+        orders = [
+            sum(each, ()) for each in itertools.product(*map(itertools.permutations, clusters))
+        ]
         for first, second, third, fourth in orders:
-            upper, lower = goes_through(scoring, first, fourth, **tie), goes_through(scoring, second, third, **tie)
+            upper, lower = (
+                goes_through(scoring, first, fourth, **tie),
+                goes_through(scoring, second, third, **tie),
+            )
             sides = {first: upper, fourth: 1 - upper}, {second: lower, third: 1 - lower}
             for one, other in itertools.product(*sides):
                 met = p / len(orders) * sides[0][one] * sides[1][other]
@@ -141,7 +160,9 @@ def test_every_kind_of_tie(tie):
     season = lc.simulate(fitted, RUNS)
     assert column(season.outcomes, "champion") == pytest.approx(dict(champions), abs=CLOSE)
     pairings = season.pairings.filter(tie="F").select("team", "opponent", "probability").rows()
-    assert {frozenset(row[:2]): row[2] for row in pairings} == pytest.approx(dict(finals), abs=CLOSE)
+    assert {frozenset(row[:2]): row[2] for row in pairings} == pytest.approx(
+        dict(finals), abs=CLOSE
+    )
 
 
 def test_finals_under_way_keep_their_results():
@@ -151,7 +172,9 @@ def test_finals_under_way_keep_their_results():
         rules = league(brackets={"own": bracket}, finals="own", meetings=2)
         rows = matches([*regular, ("B", "A", 1, 0)], rules, stage=["regular", "regular", "final"])
         fitted = lc.fit(rows, Coins)
-        assert column(lc.simulate(fitted, RUNS).outcomes, "champion")["A"] == pytest.approx(chance, abs=CLOSE)
+        assert column(lc.simulate(fitted, RUNS).outcomes, "champion")["A"] == pytest.approx(
+            chance, abs=CLOSE
+        )
     supposed = lc.simulate(fitted, RUNS // 2, what_if="A beat B")
     assert column(supposed.outcomes, "champion")["A"] == pytest.approx(0.7, abs=0.007)
 
@@ -161,7 +184,9 @@ def test_golden_point_settles_its_share_of_draws():
     expected = {2: 0.49 + 0.42 * 0.4, 1: 0.42 * 0.2, 0: 0.09 + 0.42 * 0.4}
     points = lc.simulate(fitted, RUNS).points.filter(team="A").select("points", "probability")
     assert dict(points.rows()) == pytest.approx(expected, abs=CLOSE)
-    assert fitted.predict().select("p_home", "p_draw", "p_away").row(0) == pytest.approx([*expected.values()])
+    assert fitted.predict().select("p_home", "p_draw", "p_away").row(0) == pytest.approx(
+        [*expected.values()]
+    )
     for text, total in (("A beat B", 2), ("A draw with B", 1), ("B win", 0)):
         supposed = lc.simulate(fitted, 1000, what_if=text)
         assert supposed.scenario_chance == pytest.approx(expected[total])

@@ -84,7 +84,10 @@ def test_an_unlikely_scenario_keeps_its_precision():
     supposed = lc.simulate(fitted, 20_000, what_if=f"{worst} win out", proofs=False)
     assert supposed.scenario_chance < 1e-3
     assert supposed.effective_runs > 5000
-    assert column(supposed.outcomes, "wins_low")[worst] == column(supposed.outcomes, "wins_high")[worst]
+    assert (
+        column(supposed.outcomes, "wins_low")[worst]
+        == column(supposed.outcomes, "wins_high")[worst]
+    )
 
 
 def test_strength_of_schedule_is_what_an_average_side_would_get():
@@ -96,5 +99,9 @@ def test_strength_of_schedule_is_what_an_average_side_would_get():
             margins = [1008 - rating[row[1]] for row in rows if row[0] == team]
             margins += [992 - rating[row[0]] for row in rows if row[1] == team]
             points = [norm.sf(0.5, m, 37) + norm.sf(-0.5, m, 37) for m in margins]
-            assert column(strength, f"{part}_margin")[team] == pytest.approx(sum(margins) / len(margins))
-            assert column(strength, f"{part}_points")[team] == pytest.approx(sum(points) / len(points))
+            assert column(strength, f"{part}_margin")[team] == pytest.approx(
+                sum(margins) / len(margins)
+            )
+            assert column(strength, f"{part}_points")[team] == pytest.approx(
+                sum(points) / len(points)
+            )

@@ -76,13 +76,14 @@ class Source:
 
         return standing_in(self.league)
 
-    def reading(self) -> tuple[list[Path] | None, dict[str, Any]]:
-        """The files and keywords of `read_matches` and `check`. Options overrule a workspace."""
+    def options(self) -> dict[str, Any]:
+        """The keywords of `read_matches` and `check`, as given on the command line."""
         pairs = [text.partition("=") for text in self.column or ()]
         for name, _, heading in pairs:
             if not heading.strip():
                 raise LeaguecastError(f"--column: write NAME=HEADING, as in '{name}=Hosts'.")
-        given = {
+        return {
+            "league": self.league or "generic",
             "start": self.start,
             "prefer": self.prefer,
             "columns": {name: heading for name, _, heading in pairs},
@@ -90,11 +91,14 @@ class Source:
             "time_zone": self.time_zone,
             "sheet": self.sheet,
         }
+
+    def reading(self) -> tuple[list[Path] | None, dict[str, Any]]:
+        """The files and keywords to read with. Options overrule a workspace's settings."""
         if not self.workspace:
-            return self.files, given | {"league": self.league or "generic"}
+            return self.files, self.options()
         files, own = self.workspace.reading(start=self.start)
-        given["prefer"] = [*(self.prefer or ()), *own["prefer"]]
-        return files, own | {key: value for key, value in given.items() if value}
+        given = {key: value for key, value in self.options().items() if value and key != "league"}
+        return files, own | given | {"prefer": [*(self.prefer or ()), *own["prefer"]]}
 
     def load(self) -> "Matches":
         from leaguecast.matches.read import read_matches

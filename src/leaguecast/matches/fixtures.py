@@ -49,7 +49,8 @@ def next_round(matches: Matches) -> Ints:
     rows = np.flatnonzero(upcoming(matches))
     if not len(rows):
         return rows
-    season = matches.frame.with_row_index().filter(matches.season == matches.coming_season)
+    season = matches.frame.select("date", "round").with_row_index()
+    season = season.filter(matches.season == matches.coming_season)
     if matches.finals[rows[0]] or season["round"].null_count():
         sides = np.stack([matches.home[rows], matches.away[rows]], axis=1)
         return rows[np.unique(np.unique(sides, return_index=True)[1] // 2)]

@@ -139,7 +139,8 @@ class Fitted(ABC):
 
     def history_frame(self, **columns: tuple[Floats, Floats]) -> pl.DataFrame:
         """Two rows a played match, from (home, away) arrays with an entry for each of them."""
-        played = self.matches.frame.filter(self.matches.played).with_row_index()
+        played = self.matches.frame.select("date", "season", "home", "away")
+        played = played.filter(self.matches.played).with_row_index()
         sides = [
             played.select("index", "date", "season", team=team, opponent=opponent).with_columns(
                 pl.Series(name, pair[side]) for name, pair in columns.items()

@@ -1,0 +1,44 @@
+import datetime as dt
+
+import polars as pl
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import leaguecast as lc
+from leaguecast.matches.fixtures import next_round
+from leaguecast.matches.table import FIXTURE_COLUMNS, Matches
+
+INVENTED = lc.invent("nrl", [2023, 2024, 2025]).matches
+
+
+@settings(max_examples=40, derandomize=True, deadline=None, database=None)
+@given(st.dates(dt.date(2023, 1, 1), dt.date(2026, 1, 1)))
+def test_nothing_from_the_cut_off_on_survives_but_the_seasons_fixtures(cut):
+    known, whole = INVENTED.before(cut).frame, INVENTED.frame
+    assert known.filter(pl.col("date") < cut).equals(whole.filter(pl.col("date") < cut))
+    later = known.filter(pl.col("date") >= cut)
+    assert sum(later.drop(*FIXTURE_COLUMNS).count().row(0)) == 0
+    assert {*later["status"]} <= {"scheduled"}
+    next_season = whole.filter(pl.col("date") >= cut)["season"].first()
+    assert len(later) == len(
+        whole.filter(pl.col("date") >= cut, pl.col("season").is_in([next_season]))
+    )
+
+
+def test_ratings_roll_over_when_the_new_season_is_near():
+    def excess(as_of):
+        return lc.fit(INVENTED, "vsrs", as_of=as_of).ratings()["rating"][0] - 1000
+
+    assert round(excess("2025-03-01") / excess("2024-12-31"), 9) == 0.505
+
+
+def test_the_next_round_takes_in_a_match_postponed_into_it():
+    frame = lc.invent("epl", [2025]).matches.frame.with_row_index()
+    sixth = frame.filter(round="6")["date"].min()
+    moved = frame.with_columns(date=pl.when(index=0).then(sixth).otherwise("date"))
+    matches = Matches.build(moved, lc.load_league("epl")).before(sixth)
+    assert sorted(matches.frame[next_round(matches)]["round"]) == ["1"] + ["6"] * 10
+    unlabelled = matches.with_rows(matches.frame.drop("round"))
+    coming = unlabelled.frame[next_round(unlabelled)]
+    assert {*coming["home"], *coming["away"]} == {*matches.teams}
+    assert len(coming) <= 11

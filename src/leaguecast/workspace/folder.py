@@ -121,10 +121,11 @@ class Workspace:
     def downloading(self) -> bool:
         return self.settings.downloads and any(feed.url for feed in self.league.feeds.values())
 
-    def sources(
-        self, downloads: list[Path] | None = None, *, start: str | int | None = None
+    def reading(
+        self, *, start: str | int | None = None, downloads: list[Path] | None = None
     ) -> tuple[list[Path], dict[str, Any]]:
         """The arguments of `read_matches` and `check`. By default, with the downloads on hand."""
+        self.give_notice()
         settings, own, start = self.settings, self.own_files(), start or self.settings.start
         if downloads is None and self.downloading:
             from leaguecast.matches.download import cached, fetch
@@ -142,27 +143,22 @@ class Workspace:
         options = {"league": self.league, "start": start, "prefer": ranks}
         return [*own, *(downloads or ())], options | settings.model_dump(include={*READING})
 
-    def read(
-        self, downloads: list[Path] | None = None, *, start: str | int | None = None
-    ) -> "Matches":
+    def matches(self, downloads: list[Path] | None = None) -> "Matches":
         """All the matches, with nothing hidden."""
         from leaguecast.leagues.names import find_team
         from leaguecast.matches.read import read_matches
 
-        files, options = self.sources(downloads, start=start)
-        if self.settings.notice:
-            _log.info(self.settings.notice)
+        files, options = self.reading(downloads=downloads)
         matches = read_matches(files, **options)
         with self._blame("shifts"):
             for shift in self.settings.shifts:
                 find_team(shift.team, self.league, matches.teams)
         return matches
 
-    def matches(
-        self, *, start: str | int | None = None, as_of: "DateLike | None" = None
-    ) -> "Matches":
-        """The matches that commands work on. Nothing is downloaded unless none is on hand."""
-        return self.read(start=start).before(self.cut_off(as_of))
+    def give_notice(self) -> None:
+        """What stands at the top of every page is said in the terminal too."""
+        if self.settings.notice:
+            _log.info(self.settings.notice)
 
     def cut_off(self, as_of: "DateLike | None" = None) -> dt.date | None:
         """The date given, or else that of the settings."""

@@ -41,6 +41,7 @@ def tips(
     Each is the one in force at kick-off, and is scored once its match has a result.
     """
     workspace = Workspace(folder)
+    workspace.give_notice()
     cut, league = workspace.cut_off(as_of), workspace.league
     with _history(workspace) as history:
         day, frame = cut or reached(history), read_tips(history, cut)

@@ -102,7 +102,7 @@ def update(
 def _gather(workspace: Workspace, offline: bool) -> Matches:
     """Every match. Refuses to go back in time for want of a download."""
     if not workspace.downloading:
-        return workspace.read()
+        return workspace.matches()
     league, start = workspace.league, workspace.settings.start
     try:
         downloads = (cached if offline else fetch)(league, start=start)
@@ -111,7 +111,7 @@ def _gather(workspace: Workspace, offline: bool) -> Matches:
             raise
         warn(f"{str(error).partition(' Try again')[0]} Going on with your own files.")
         downloads = cached(league, start=start)
-    matches = workspace.read(downloads)
+    matches = workspace.matches(downloads)
     if workspace.history.exists():
         with open_history(workspace.history) as history:
             date, season = last_result(history) or (dt.date.min, "")
@@ -155,6 +155,7 @@ def _edition(
         title=settings.title,
         notice=settings.notice,
         credits=settings.credits,
+        unsimulated=excuse,
         odds=odds.read_odds(history, matches.seasons[season], cut).drop("season"),
         since=odds.before_last_round(history, matches, season),
         tips=tips.filter(pl.col("as_of") <= (cut or dt.date.max)),

@@ -5,7 +5,7 @@ from scipy import optimize, stats
 
 import leaguecast as lc
 from leaguecast.evaluation import calibration, scores, yardsticks
-from leaguecast.evaluation.normal_loss import normal_log_loss
+from leaguecast.evaluation.normal_loss import normal_log_loss, normal_rps
 
 WIN_LOSS_DRAW = np.array([12.0, -3.0, 0.0])
 
@@ -58,6 +58,15 @@ def test_the_fast_normal_loss_agrees_with_scipy_into_the_tails():
     assert fast == pytest.approx(exact, rel=1e-3, abs=1e-5)
     assert fast[abs(z[0]) < 2] == pytest.approx(exact[abs(z[0]) < 2], abs=1e-5)
     assert np.isnan(normal_log_loss(np.array([np.nan, np.inf]), sd[:2], margin[:2])).all()
+
+
+@pytest.mark.parametrize("own", [False, True])
+def test_the_fast_normal_rps_agrees_with_the_plain_one(own):
+    rng = np.random.default_rng(0)
+    sd, margin = rng.uniform(1, 5, 5000), rng.integers(-1, 2, 5000).astype(float)
+    mean, win = sd * rng.uniform(-6, 6, 5000), rng.random(5000 * own)
+    exact = scores.rps(lc.NormalMargin(mean, sd, 0, win if own else None).results(), margin)
+    assert normal_rps(mean, sd, win, margin) == pytest.approx(exact, abs=1e-5)
 
 
 def test_shin_inverts_his_bookmaker():

@@ -77,6 +77,10 @@ def test_margins_become_chances_with_the_spread_of_earlier_results(afl):
     fixed = lc.fit(afl, External(given, margin_sd=30)).predict()
     assert fixed["p_home"].to_numpy() == pytest.approx(stats.norm.sf(0.5, 20, 30))
     assert predicted(afl, given)["margin_sd"][0] == pytest.approx(np.nanstd(afl.margin), rel=0.1)
+    past = afl.frame.filter(afl.played).select(
+        "date", "home", "away", margin=pl.col("home_score") - pl.col("away_score") + 10
+    )
+    assert 10 < predicted(afl, past.vstack(given))["margin_sd"][0] < 15
     with pytest.raises(lc.LeaguecastError, match="--set margin_sd"):
         predicted(afl.take(~afl.played), given)
 

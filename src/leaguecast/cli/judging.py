@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from leaguecast.cli.choice import MODEL_HELP, ParamsOption, SetOption, assignments
+from leaguecast.cli.choice import MODEL_HELP, Choice, ParamsOption, SetOption, assignments
+from leaguecast.cli.source import Source
 
 if TYPE_CHECKING:
     from leaguecast.evaluation.selection import Between
@@ -65,8 +66,9 @@ class Rivals:
     settings: SetOption = None
     params: ParamsOption = None
 
-    def make(self) -> dict[str, "Model"]:
+    def make(self, source: Source) -> dict[str, "Model"]:
         from leaguecast.evaluation.selection import make_models
-        from leaguecast.models.registry import DEFAULT
 
-        return make_models(self.model or DEFAULT, self.params, assignments(self.settings))
+        choices = [Choice(name) for name in self.model or ()] or [Choice()]
+        models = [choice.make(source, shifted=False) for choice in choices]
+        return make_models(models, self.params, assignments(self.settings))

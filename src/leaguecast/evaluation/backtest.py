@@ -87,10 +87,13 @@ class Backtest:
 
     @cached_property
     def per_match(self) -> pl.DataFrame:
-        """`model`, the columns of `predict`, the result and its scores."""
+        """`model`, the columns of `predict`, the result and its scores.
+
+        The likeliest score is given only where scores are low, as it is slow to find otherwise.
+        """
         frames = {k: v for k, v in self._scored.items() if k not in (MARKET, BASE_RATES)}
         for label, forecast in self.forecasts.items():
-            table = forecast.table()
+            table = forecast.table(scorelines=self.three_way)
             frames[label] = table.hstack(frames[label].drop(table.columns, strict=False))
         return stacked(frames)
 

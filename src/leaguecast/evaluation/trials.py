@@ -8,9 +8,11 @@ import numpy as np
 from leaguecast.arrays import Floats, Ints
 from leaguecast.errors import LeaguecastError, suggest
 from leaguecast.evaluation import scores
+from leaguecast.evaluation.normal_loss import normal_log_loss, normal_rps
 from leaguecast.matches.table import Matches
 from leaguecast.models.distributions import Distribution, NormalMargin
-from leaguecast.models.forecast import Forecast
+from leaguecast.models.forecast import Forecast, golden_point_share
+from leaguecast.models.margin_elo import MarginElo
 from leaguecast.models.parameters import Values
 from leaguecast.models.protocol import Model
 
@@ -47,6 +49,7 @@ class Trials:
         self.limit, self.progress = limit, progress
         self.played = matches.take(rows)
         self.margin = scores.actual_margin(self.played)
+        self.golden_point = golden_point_share(self.played).any()
         self.count = self.diverged = 0
         self.max_error = math.inf
         self.best: Values = {}
@@ -85,37 +88,39 @@ class Trials:
 
     def judge(self, model: Model) -> tuple[Floats, float]:
         """Each match's loss, and the figure to make least."""
-        forecasts = model.walk(self.matches, self.rows)
         if self.objective not in ("margin-error", "tips"):
-            losses = self._chance_losses(forecasts)
+            losses = self._chance_losses(model.walk(self.matches, self.rows))
             return losses, losses.sum() / len(losses)
-        errors = np.abs(forecasts.margin() - self.margin)
+        expected, forecasts = self._margins(model)
+        errors = np.abs(expected - self.margin)
         error = errors.sum() / len(errors)
-        if self.objective == "margin-error":
+        # Over the bound, the error is worse than any count of tips, which is below zero.
+        if self.objective == "margin-error" or not error <= self.max_error:
             return errors, error
-        if not error <= self.max_error:
-            return errors, error  # worse than any trial under the bound, which scores below zero
-        right = scores.tips(_lean(forecasts), self.margin, credit=0).sum()
+        lean = expected if forecasts is None else forecasts.results() @ np.array([1.0, 0, -1])
+        right = scores.tips(lean, self.margin, credit=0).sum()
         return errors, -right - 1 / (2 + error)  # the lesser error settles equal tips
+
+    def _margins(self, model: Model) -> tuple[Floats, Distribution | None]:
+        """Expected margins, and their distributions unless the margins alone give the tips."""
+        if isinstance(model, MarginElo) and type(model).walk is MarginElo.walk:
+            return model.fit(self.matches).expected[self.rows], None
+        forecasts = model.walk(self.matches, self.rows)
+        return forecasts.margin(), forecasts
 
     def _chance_losses(self, forecasts: Distribution) -> Floats:
         if self.objective == "margin-log-loss":
             return scores.margin_log_loss(forecasts, self.margin)
-        if self.objective == "log-loss" and not self.three_way and type(forecasts) is NormalMargin:
-            if forecasts.win is not None:
-                return scores.two_way_log_loss(forecasts.win, self.margin)
-            from leaguecast.evaluation.normal_loss import normal_log_loss
-
-            return normal_log_loss(forecasts.mean, np.array(forecasts.sd, float), self.margin)
+        if type(forecasts) is NormalMargin:
+            mean, sd, win = forecasts.mean, np.array(forecasts.sd, float), forecasts.win
+            if self.objective == "rps" and not self.golden_point:
+                return normal_rps(mean, sd, mean[:0] if win is None else win, self.margin)
+            if self.objective == "log-loss" and not self.three_way:
+                if win is None:
+                    return normal_log_loss(mean, sd, self.margin)
+                return scores.two_way_log_loss(win, self.margin)
         p = Forecast(self.played, forecasts).results()
         if self.objective == "rps":
             return scores.rps(p, self.margin)
         measure = scores.brier if self.objective == "brier" else scores.log_loss
         return measure(p, self.margin, self.three_way)
-
-
-def _lean(forecasts: Distribution) -> Floats:
-    if type(forecasts) is NormalMargin:
-        return forecasts.mean if forecasts.win is None else forecasts.win - 0.5
-    p = forecasts.results()
-    return p[:, 0] - p[:, 2]

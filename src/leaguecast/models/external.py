@@ -91,8 +91,7 @@ class FittedExternal(Fitted):
                 f"{self.model.file.place}: too few results show how far margins stray from a "
                 "forecast. Add earlier results, or give their SD with --set margin_sd=POINTS."
             )
-        errors = matches.margin - _means(self.figures, levels(matches, matches).margin_sd)
-        return error_sd(matches, fixtures, errors)
+        return error_sd(matches, fixtures, _means(self.figures, levels(matches, matches).margin_sd))
 
     @cached_property
     def _rated(self) -> tuple[Floats, float]:

@@ -64,7 +64,7 @@ def backtest(
     asked = {table, per_match and Table.per_match, by_season and Table.by_season} & set(Table)
     if len(asked) > 1:
         raise LeaguecastError("Ask for one table at a time: --show, --per-match or --by-season.")
-    models, matches = rivals.make(), source.load()
+    models, matches = rivals.make(source), source.load()
     with progress("Backtesting") as advance:
         result = run(
             matches,

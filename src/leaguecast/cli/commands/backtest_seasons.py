@@ -50,7 +50,7 @@ def backtest_seasons(
 
     if cold and versus_cold:
         raise LeaguecastError("Give --cold or --versus-cold, not both.")
-    models, matches = rivals.make(), source.load()
+    models, matches = rivals.make(source), source.load()
     with connect(cluster) as executor, progress("Backtesting seasons") as advance:
         result = seasons.backtest_seasons(
             matches,

@@ -51,7 +51,7 @@ def tune(
 
     if out:
         existing_tables(out)
-    start, matches = Choice(model, settings, params).make(), source.load()
+    start, matches = Choice(model, settings, params).make(source, shifted=False), source.load()
     with progress("Tuning") as advance:
         result = run(
             matches,

@@ -35,6 +35,12 @@ _HOMES = {
     "Edition": "report.edition",
     "render_site": "report.site",
     "charts": "report",
+    "Workspace": "workspace.folder",
+    "init": "workspace.create",
+    "update": "workspace.update",
+    "demo": "workspace.demo",
+    "tips": "workspace.record",
+    "recorded_odds": "workspace.record",
     "tune": "evaluation.tuning",
 }
 __all__ = list(_HOMES)

@@ -24,7 +24,7 @@ def test_blocks_rank_as_brute_force_does(criterion):
         pairs += list(itertools.pairwise(teams))
         rng.shuffle(pairs)
         done = [(*pair, *rng.integers(0, 3, 2).tolist()) for pair in pairs[::2]]
-        order = ["points"][: variant % 2] + [criterion, *rng.choice(CRITERIA, 2).tolist()]
+        order = [*["points"][: variant % 2], criterion, *rng.choice(CRITERIA, 2).tolist()]
         restart, needs = bool(rng.integers(2)), bool(rng.random() < 0.3)
         groups = {"X": teams[:2], "Y": teams[2:]} if variant == 3 else {}
         rules = league(
@@ -81,7 +81,7 @@ def test_statuses_and_forfeits():
         ("C", 2, 2, 1),
         ("A", 1, 1, 0),
     ]
-    only_played = matches(rows[:1] + [("A", "C")], rules)
+    only_played = matches([rows[0], ("A", "C")], rules)
     assert lc.fit(season, "vsrs").ratings().equals(lc.fit(only_played, "vsrs").ratings())
 
 

@@ -113,7 +113,8 @@ class Bracket:
             tables = (self.tie_table, self.games, step.games)
             rows = np.empty((len(step.games), runs), np.int32)
             knockout.pair(*tables, step.reseeds, *seeding, slots, tally, rows)
-            knockout.settle(*tables, *seeding, *player(step, rows, slots), slots, tally)
+            home, away, chance, draws = player(step, rows, slots)
+            knockout.settle(*tables, *seeding, home, away, chance, draws, slots, tally)
         return slots
 
 

@@ -107,7 +107,8 @@ class _Places:
         rng = np.random.default_rng(0)
         form = rng.standard_cauchy((self.teams, 512))
         lead = form[season.home] - form[season.away]
-        places = self.standings.rank(*np.array([lead > 0, lead < 0], np.int16), None).places
+        home, away = np.array([lead > 0, lead < 0], np.int16)
+        places = self.standings.rank(home, away, None).places
         table, team, _ = np.indices(places.shape)
         self.seen[table, team, places] = True
 

@@ -44,8 +44,8 @@ class Finals:
         if len(stray := np.flatnonzero(self._unused & ~self._rows.has_status("scheduled"))):
             date, home, away = self._rows.frame.select("date", "home", "away").row(int(stray[0]))
             raise LeaguecastError(
-                f"{self.record.title}: the final {home} v {away} on {date} does not follow from the "
-                "table and the earlier finals. Check for a missing result or deduction; a tie "
+                f"{self.record.title}: the final {home} v {away} on {date} does not follow from "
+                "the table and the earlier finals. Check for a missing result or deduction; a tie "
                 "that the league split another way needs an [[adjustments]] entry with a place."
             )
 

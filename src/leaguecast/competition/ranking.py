@@ -89,7 +89,7 @@ def pack(ledger: Ledger, totals: Ints, group: Ints, keys: Ints) -> None:
     """Fill `keys[team, run]`, so that a higher key is surely a higher place."""
     teams, runs = keys.shape
     values = np.empty((teams, runs), np.int32)
-    room = 2**30  # how many values the criteria to come may take
+    room: Any = 2**30  # how many values the criteria to come may take
     for team in range(teams):
         _fill(keys[team], -group[team])
         room = min(room, 2**30 // (group[team] + 1))
@@ -156,7 +156,7 @@ def _measure(
                 scored += ours
                 conceded += theirs
                 played += 1
-    value = _value(statistic, float(points), float(wins), float(scored), float(conceded))
+    value: float = _value(statistic, float(points), float(wins), float(scored), float(conceded))
     return value / max(played, 1) if ledger.criteria[criterion, 2] else value
 
 

@@ -40,9 +40,10 @@ class Record:
         }
         members = [team for names in self.groups.values() for team in names]
         if members and (strangers := sorted({*listed} - {*members})):
+            key = "groups" if self.rules.groups else "teams"
             raise LeaguecastError(
                 f"{self.title}: {', '.join(strangers)} played, but the league's rules do not list "
-                f"them. Correct the name, or add it to rules.{'groups' if self.rules.groups else 'teams'}."
+                f"them. Correct the name, or add it to rules.{key}."
             )
         self.teams = tuple(sorted(members or listed))
         if len(self.teams) > MAX_SEASON_TEAMS:

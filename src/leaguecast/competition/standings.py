@@ -95,7 +95,7 @@ class Standings:
         places, orders = np.empty((2, len(self.tables), teams, runs), np.int16)
         split_by = np.full((len(self.tables), teams), -1, np.int32)
         packed, level = aligned((teams, runs), np.int32), np.empty(runs, np.int32)
-        lots = (keys(rng, runs), keys(rng, teams)) if rng else (_NO_KEYS, _NO_KEYS)
+        run_keys, lots = (keys(rng, runs), keys(rng, teams)) if rng else (_NO_KEYS, _NO_KEYS)
         for table, group in enumerate(self.tables):
             if runs == 1:  # every step is taken singly, so as to say which one split each tie
                 packed[:, 0] = -group
@@ -103,7 +103,8 @@ class Standings:
                 ranking.pack(ledger, totals, group, packed)
             ranking.place_by_key(packed, places[table], orders[table], level)
             outputs = (places[table], orders[table], split_by[table])
-            ranking.split_ties(ledger, totals, home_scores, away_scores, level, *lots, *outputs)
+            scores = (home_scores, away_scores)
+            ranking.split_ties(ledger, totals, *scores, level, run_keys, lots, *outputs)
         for team, place in self.forced:
             ranking.force_place(team, place, places[-1], orders[-1])
         return Ranked(totals, places, orders, split_by)
@@ -131,5 +132,5 @@ def _pair_records(record: Record, awards: Ints) -> Ints:
         result = sign * results.result
         earned = np.where(results.awarded & (result < 0), forfeit, awards[1 - result])
         row = np.stack([earned, result > 0, scored, conceded, np.ones_like(team)], axis=1)
-        np.add.at(pairs, (team, opponent, side), row.astype(np.int32))
+        np.add.at(pairs[:, :, side], (team, opponent), row.astype(np.int32))
     return pairs

@@ -103,4 +103,5 @@ class League(Section):
             raise LeaguecastError(
                 "rules.points: a win must be worth more than a loss, and a draw lie between them."
             )
-        return Rules.model_construct(**merged | {"points": Points(**points)})
+        merged["points"] = Points(**points)
+        return Rules.model_construct(**merged)

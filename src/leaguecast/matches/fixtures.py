@@ -40,7 +40,7 @@ def make_fixtures(
 def upcoming(matches: Matches) -> Bools:
     """The coming season's fixtures, less any whose date has passed with no result."""
     since = day_number(matches.last_played or dt.date.min)
-    in_season = matches.season == matches.coming_season
+    in_season: Bools = matches.season == matches.coming_season
     return matches.has_status("scheduled") & in_season & (matches.day >= since)
 
 
@@ -85,8 +85,8 @@ def choose_fixtures(
     rows = np.flatnonzero(left) if everything else next_round(matches)
     if not len(rows):
         raise LeaguecastError(
-            f"No fixture is listed after {matches.last_played}. Add the fixtures with blank scores, "
-            "name a match with --home and --away, or go back in time with --as-of."
+            f"No fixture is listed after {matches.last_played}. Add the fixtures with blank "
+            "scores, name a match with --home and --away, or go back in time with --as-of."
         )
     return matches.take(rows)
 

@@ -150,7 +150,7 @@ def _round_robin(teams: int, quota: int) -> Ints:
 
 
 def _play(kind: str, margin: Floats, rng: np.random.Generator) -> Columns:
-    scale, columns = SPORTS[kind], {}
+    scale, columns = SPORTS[kind], Columns()
     for side, sign in (("home", 1), ("away", -1)):
         events = rng.poisson((scale.events + sign * margin / 2 / scale.worth).clip(0.05))
         counts = {"score": events}

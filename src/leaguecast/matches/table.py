@@ -281,7 +281,7 @@ class Matches:
         if not hidden.any():
             return replace(self, as_of=cut)
         kept = ~hidden | (self.season <= self.season[hidden.argmax()])
-        for row in np.flatnonzero(hidden & kept & self.finals):
+        for row in np.flatnonzero(hidden & kept & self.finals).tolist():
             kept[row] = self._pairing_known(row, hidden)
         later = pl.col("date") >= cut
         reopened = later & ~pl.col("status").is_in(["postponed", "abandoned"])

@@ -35,7 +35,7 @@ def _pick(p: Floats, chance: Floats) -> Ints:
     cumulative = p.cumsum(axis=1)
     targets = chance * cumulative[:, -1]
     if len(p) == 1:
-        return np.searchsorted(cumulative[0], targets, side="right").clip(max=p.shape[1] - 1)
+        return np.asarray(np.searchsorted(cumulative[0, :-1], targets, side="right"))
     picked: Ints = (cumulative[:, :-1] <= targets[:, None]).sum(axis=1)
     return picked
 
@@ -57,16 +57,16 @@ class Distribution(ABC):
     def results(self) -> Floats:
         """`[match, 3]`: the chances of a home win, a draw and an away win."""
         values, p = self.margins()
-        return p @ np.stack([values > 0, values == 0, values < 0], axis=1).astype(float)
+        return np.asarray(p @ np.stack([values > 0, values == 0, values < 0], axis=1), float)
 
     def margin(self) -> Floats:
         values, p = self.margins()
-        return p @ values.astype(float)
+        return np.asarray(p @ values, float)
 
     def margin_sd(self) -> Floats:
         values, p = self.margins()
         variance: Floats = p @ values.astype(float) ** 2 - self.margin() ** 2
-        return np.sqrt(variance.clip(0))
+        return np.sqrt(np.maximum(variance, 0))
 
     def margin_cdf(self, margin: Floats) -> Floats:
         """The chance that each match's margin is at most the given one."""

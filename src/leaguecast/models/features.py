@@ -163,7 +163,7 @@ def levels(history: Matches, fixtures: Matches) -> Levels:
 
     def mean(values: Floats, prior: Floats | float, prior_weight: float) -> Floats:
         total, weight = earlier_mean(history, fixtures, values)
-        return (total + prior * prior_weight) / (weight + prior_weight)
+        return np.asarray((total + prior * prior_weight) / (weight + prior_weight))
 
     score = mean((home + away) / 2, 1.5, 1e-6)
     # Until margins show their spread, it is guessed from how spread and score go across sports.

@@ -30,9 +30,10 @@ class Forecast:
 
     def results(self) -> Floats:
         """`[match, 3]`: home win, draw and away win, after any golden point."""
-        results = self.distribution.results().clip(0, 1)
+        results: Floats = self.distribution.results().clip(0, 1)
         settled = results[:, 1] * self._golden_point
-        return results + settled[:, None] * np.array([0.5, -1, 0.5])
+        results += settled[:, None] * np.array([0.5, -1, 0.5])
+        return results
 
     @property
     def _golden_point(self) -> Floats:

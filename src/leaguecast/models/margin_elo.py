@@ -72,7 +72,7 @@ class FittedElo(Fitted):
         return Terms(*(np.atleast_1d(np.asarray(term, float)) for term in terms))
 
     def _starting_ratings(self) -> Floats:
-        """Entrants' own ratings. A club that is there from the table's first season is no entrant."""
+        """Entrants' own ratings. A club in the table's first season is no entrant."""
         matches = self.matches
         start = np.full(len(matches.teams), self.model.average)
         for key, rating in self.values.items():

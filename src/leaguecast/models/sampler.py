@@ -9,7 +9,7 @@ import numpy as np
 from leaguecast.arrays import Floats, Ints
 from leaguecast.jit import inline, kernel
 from leaguecast.lanes import bits, keys, u32
-from leaguecast.models.distributions import Distribution, Scores
+from leaguecast.models.distributions import Distribution
 
 _ANY_RESULT = np.ones(3)
 
@@ -46,7 +46,7 @@ class Sampler(ABC):
         """Learn that fixture `rows[run]` ended `home[run]` to `away[run]`. Skip rows below 0."""
 
     def play(self, rows: Ints, home: Ints, away: Ints) -> None:
-        """Play `rows[match]` in every run, and write the scores to `home` and `away[match, run]`."""
+        """Play `rows[match]` in every run, and put the scores in `home` and `away[match, run]`."""
         self.play_pairings(np.repeat(rows[:, None], self.runs, axis=1), home, away)
 
     def play_pairings(self, rows: Ints, home: Ints, away: Ints) -> None:

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from leaguecast.arrays import Floats
+from leaguecast.arrays import Bools, Floats
 
 # Standard errors that a difference must exceed. Noise passes about once in 2,000 comparisons.
 _CLEAR = 3.5
@@ -28,9 +28,9 @@ def swings(
     variance = smoothed * (1 - smoothed) / np.where(counts > 0, counts, np.nan)
     worth = -given if unwanted else given
 
-    def beats(result: int, other: int) -> Floats:
+    def beats(result: int, other: int) -> Bools:
         lead = worth[:, result] - worth[:, other]
-        clear: Floats = lead > _CLEAR * np.sqrt(variance[:, result] + variance[:, other])
+        clear: Bools = lead > _CLEAR * np.sqrt(variance[:, result] + variance[:, other])
         return clear
 
     match, team = np.divmod(np.arange(len(given) * len(teams)), len(teams))

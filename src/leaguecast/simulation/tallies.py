@@ -1,7 +1,7 @@
 """What is kept of a block of runs: sums of weights, which add from block to block."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -112,7 +112,7 @@ def count(
     _count_focus(focused, *inputs, tallies.by_total, tallies.cut_offs)
     if layout.watched:
         margin = np.stack([margins[row] for row in layout.watched])
-        kind = np.float32 if weights is None else np.float64  # counts are exact in either
+        kind: Any = np.float32 if weights is None else np.float64  # counts are exact in either
         results = np.stack([margin > 0, margin == 0, margin < 0], axis=1).astype(kind)
         if weights is not None:
             results *= weights

@@ -1,0 +1,11 @@
+"""The benchmarks, on invented seasons: `run.py [simulator] [commands] [peers]`."""
+
+import os
+import sys
+from importlib import import_module
+
+if __name__ == "__main__":
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for name in sys.argv[1:] or ("simulator", "commands", "peers"):
+        import_module(name).main()
+        print()

@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 import leaguecast as lc
 
@@ -58,16 +59,24 @@ def dixon_coles() -> None:
         note = f"log likelihood {own:.5f} against {peer:.5f}"
         compare(f"dixon-coles: fit {len(matches):,} matches", ours, theirs, note)
 
-    fitted, peer = lc.fit(matches, "dixon-coles"), peer_fit(columns)
     for size in (380, len(matches)):
-        fixtures = matches.take(np.arange(size)).unplayed()
-        compare(
-            f"dixon-coles: home, draw and away for {size:,} fixtures",
-            lambda f=fixtures: fitted.distribution(replace(f)).results(),
-            lambda n=size: [
-                grid.home_draw_away for grid in peer.predict_many(columns[2][:n], columns[3][:n])
-            ],
-        )
+        predictions(matches, peer_fit(columns), size)
+
+
+def predictions(matches: lc.Matches, peer: Any, size: int) -> None:
+    ahead = matches.unplayed().frame.head(size)
+    ahead = ahead.with_columns(date=matches.today, season=pl.lit(matches.seasons[-1]))
+    fitted = lc.fit(matches.with_rows(pl.concat([matches.frame, ahead])), "dixon-coles")
+    sides = ahead["home"].to_numpy(), ahead["away"].to_numpy()
+
+    def theirs() -> Any:
+        return [grid.home_draw_away for grid in peer.predict_many(*sides)]
+
+    def results() -> Any:
+        return fitted.distribution(matches.with_rows(ahead)).results()
+
+    compare(f"dixon-coles: home, draw and away for {size:,} fixtures", results, theirs)
+    compare("  with every other column of predict", partial(fitted.predict, all=True), theirs)
 
 
 def elo() -> None:

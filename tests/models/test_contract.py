@@ -72,6 +72,9 @@ def test_every_market_is_a_distribution_and_they_agree(name, sport):
         np.testing.assert_allclose(np.trace(grid, axis1=1, axis2=2), results[:, 1], atol=1e-6)
         home, away = np.indices(grid.shape[1:])
         totals, chances = distribution.totals()
+        likeliest = [map(int, score.split("-")) for score in forecast.table()["likeliest"]]
+        picked = [cells[*score] for cells, score in zip(grid, likeliest, strict=True)]
+        np.testing.assert_allclose(picked, grid.max(axis=(1, 2)))
         np.testing.assert_allclose(chances @ totals**2, (grid * (home + away) ** 2).sum((1, 2)))
         spread = (grid * (home - away) ** 2).sum((1, 2)) - distribution.margin() ** 2
         np.testing.assert_allclose(distribution.margin_sd() ** 2, spread, rtol=1e-3)
@@ -121,6 +124,20 @@ def test_a_runs_outlook_averages_to_the_forecast(name, sport):
     margins = block.outlook(np.zeros(1500, np.int32)).margin()
     error = 4 * margins.std() / 1500**0.5 + 0.01
     assert margins.mean() == pytest.approx(forecast.distribution.margin()[0], abs=error)
+
+
+@every_model
+def test_a_what_if_draws_only_the_kept_result_in_proportion(name, sport):
+    fitted, runs = lc.fit(invented(sport), name), 3000
+    block = fitted.sampler(fitted.forecast().fixtures, False).start(runs, np.random.default_rng(2))
+    outlook = block.outlook(np.zeros(runs, np.int32))
+    (home, away), chance = outlook.draw(np.array([0.0, 0, 1]), runs, block.rng)
+    values, p = outlook.margins()
+    lost = p * (values < 0)
+    assert (home < away).all()
+    np.testing.assert_allclose(chance, lost.sum(axis=1), atol=1e-5)
+    expected = (lost @ values / lost.sum(axis=1)).mean()
+    assert (home - away).mean() == pytest.approx(expected, abs=4 * (home - away).std() / runs**0.5)
 
 
 @every_model

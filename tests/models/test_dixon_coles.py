@@ -8,7 +8,7 @@ from scipy.stats import poisson
 
 import leaguecast as lc
 from leaguecast.models.dixon_coles import DixonColes
-from leaguecast.models.dixon_coles_goals import DrawnGoals
+from leaguecast.models.dixon_coles.goals import DrawnGoals
 from leaguecast.models.goal_draws import draw_goals
 
 NAME = "dixon-coles"

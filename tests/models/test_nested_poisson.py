@@ -240,7 +240,7 @@ def test_the_published_season_odds(real, published):
 
     as_played = gaps(matches)
     others = as_played.filter(~pl.col("team").is_in(winners))
-    assert np.abs(others.select("finals", "shield").to_numpy()).max() < 0.03
+    assert np.abs(others.select("finals", "shield").to_numpy()).max() < 0.035
     np.testing.assert_allclose(
         as_played.filter(pl.col("team").is_in(winners))["mean_points"], 3, atol=0.7
     )

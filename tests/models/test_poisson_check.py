@@ -56,8 +56,8 @@ def test_refusals(matches, column, first, message):
 
 def test_the_command(matches, cli, tmp_path):
     matches.frame.write_csv(path := tmp_path / "games.csv")
-    result = cli("poisson", path, "--column", "errors", "--from", 2021, "--format", "csv")
-    assert pl.read_csv(result.out.encode())["times"].sum() == (matches.year >= 2021).sum()
+    result = cli("poisson", path, "--count", "penalty goals", "--from", 2021, "--format", "csv")
+    assert pl.read_csv(result.out.encode())["times"].sum() == 2 * (matches.year >= 2021).sum()
     assert "dispersion" in result.err
 
 

@@ -1,11 +1,13 @@
 """Set of Games Ratings for any set of games, beside the ladder."""
 
+import logging
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
 from leaguecast.arrays import Ints
+from leaguecast.competition.ladder import table
 from leaguecast.errors import LeaguecastError
 from leaguecast.matches.table import DateLike, Matches, as_date, day_number
 from leaguecast.models.least_squares import AVERAGE, least_squares
@@ -46,14 +48,19 @@ def sogr(
     )
     rank = pl.col("rating").round(9).rank("min", descending=True).alias("rank")
     ratings = ratings.select(rank, pl.all())
-    season, *others = np.unique(matches.season[rows]).tolist()
-    if not others and matches.league.knows(matches.seasons[season], matches.years[season]):
-        from leaguecast.competition.ladder import table
-
-        ladder = table(matches, season=matches.seasons[season])
-        places = ladder.select(name for name in ("team", "group", "position") if name in ladder)
-        ratings = ratings.join(places, on="team", how="left")
+    if len(seasons := np.unique(matches.season[rows])) == 1:
+        ratings = _with_positions(ratings, matches, matches.seasons[seasons[0]])
     return SetOfGames(ratings.sort("rank", "team"), fit.statistics(), fit.residual_frame(matches))
+
+
+def _with_positions(ratings: pl.DataFrame, matches: Matches, season: str) -> pl.DataFrame:
+    try:
+        ladder = table(matches, season=season)
+    except LeaguecastError as refusal:
+        logging.getLogger("leaguecast").info("Ladder positions are left out. %s", refusal)
+        return ratings
+    places = ladder.select(name for name in ("team", "group", "position") if name in ladder)
+    return ratings.join(places, on="team", how="left")
 
 
 def _chosen(

@@ -20,7 +20,7 @@ def require_goals(model: str, matches: Matches) -> None:
             f"from {matches.league.scoring}. {remedy}"
         )
     sides = 2 * np.count_nonzero(matches.played)
-    total = np.nansum(matches.home_score) + np.nansum(matches.away_score)
+    total = sum(side.sum(where=matches.played) for side in (matches.home_score, matches.away_score))
     if total > _MOST_GOALS * (sides + 3):  # one rout on opening day proves nothing
         raise LeaguecastError(
             f"{model} counts goals, as in soccer, and suits a mean of up to {_MOST_GOALS:g} a "

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from leaguecast.arrays import Floats
-from leaguecast.models.distributions import Cells, Counts, Distribution
+from leaguecast.models.distributions import Cells, Counts, Distribution, Scores
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +32,9 @@ class IndependentScores(Distribution):
         scores = np.arange(self.home.shape[1], dtype=float)
         return self.home @ scores, self.away @ scores
 
+    def likeliest(self) -> Scores:
+        return self.home.argmax(axis=1), self.away.argmax(axis=1)
+
     def margin(self) -> Floats:
         home, away = self.expected_scores()
         return home - away
@@ -39,7 +42,9 @@ class IndependentScores(Distribution):
     def margin_sd(self) -> Floats:
         home, away = self.expected_scores()
         squares = np.arange(self.home.shape[1], dtype=float) ** 2
-        return np.sqrt((self.home @ squares - home**2 + self.away @ squares - away**2).clip(0))
+        variance = self.home @ squares - home**2 + self.away @ squares - away**2
+        sd: Floats = np.sqrt(variance.clip(0))
+        return sd
 
     def margins(self) -> Counts:
         most = self.home.shape[1] - 1

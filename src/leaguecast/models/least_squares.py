@@ -48,7 +48,8 @@ class LeastSquares:
     @property
     def errors(self) -> Floats:
         """Standard errors; each rating's is against the mean of its part."""
-        return np.sqrt(self.covariance.diagonal().clip(0) * self.variance)
+        errors: Floats = np.sqrt(self.covariance.diagonal().clip(0) * self.variance)
+        return errors
 
     def statistics(self) -> dict[str, float]:
         """Those that these games define."""
@@ -92,7 +93,7 @@ def least_squares(
     size, margins, hosted = len(teams), matches.margin[rows], 1.0 * ~matches.neutral[rows]
 
     def net(values: Floats) -> Floats:
-        return np.bincount(home, values, size) - np.bincount(away, values, size)
+        return (np.bincount(home, values, size) - np.bincount(away, values, size)).astype(float)
 
     meetings = np.bincount(home * size + away, minlength=size * size).reshape(size, size)
     meetings = meetings + meetings.T

@@ -82,7 +82,8 @@ class _Form(NamedTuple):
 def _made_up(total: Floats, count: Floats, least: float, usual: Floats | float) -> Floats:
     """A mean, with a count short of `least` made up by `usual` values."""
     lacking = np.maximum(least - count, 0)
-    return (total + lacking * usual) / (count + lacking)
+    mean: Floats = (total + lacking * usual) / (count + lacking)
+    return mean
 
 
 def _scoring(matches: Matches, side: str, values: Values) -> tuple[Floats, Floats, Floats, Floats]:
@@ -139,7 +140,8 @@ class _Record:
         previous = opened - np.searchsorted(self.season, self.season[(opened - 1).clip(0)])
         worth = np.rint(seasons * np.maximum(previous, known - opened)).astype(int)
         in_time = np.searchsorted(self.day, self.day[last] - round(seasons * _YEAR), side="right")
-        return np.maximum(known - worth, in_time)
+        first: Ints = np.maximum(known - worth, in_time)
+        return first
 
     def league(self, known: Ints) -> Floats:
         """`[column, home or away, window]`."""

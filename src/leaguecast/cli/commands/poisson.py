@@ -8,9 +8,9 @@ from leaguecast.cli.source import Source
 
 def poisson(
     source: Source,
-    column: Annotated[
+    count: Annotated[
         str | None,
-        typer.Option(help="A count, such as tries or home_goals. By default tries, or the score."),
+        typer.Option(help="A column, such as tries or home_goals. By default tries, or the score."),
     ] = None,
     first: Annotated[
         int | None, typer.Option("--from", metavar="YEAR", help="The first season.")
@@ -22,10 +22,16 @@ def poisson(
     form: FormatOption = Format.table,
 ) -> None:
     """Compare how often each count of tries, goals or anything else occurs with a Poisson's."""
+    import polars as pl
+
     from leaguecast.evaluation.poisson_check import poisson_check
 
     matches = source.load()
-    check = poisson_check(matches, column, first=first, last=last, finals=finals)
+    check = poisson_check(matches, count, first=first, last=last, finals=finals)
     title = f"{matches.league.name}: {check.column} against Poisson"
     notes = [f"{name.replace('_', ' ')}: {value:.6g}" for name, value in check.statistics.items()]
-    show(check.counts, form, title=title, notes=notes, percents=["observed", "poisson"])
+    # A share that was counted may be exactly 0%, as a chance never is.
+    view = check.counts.with_columns(
+        observed=pl.Series(f"{s:.1%}" for s in check.counts["observed"])
+    )
+    show(check.counts, form, title=title, notes=notes, view=view, percents=["observed", "poisson"])

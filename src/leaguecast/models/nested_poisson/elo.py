@@ -45,9 +45,9 @@ def rate(
                 morning[team] = np.rint(AVERAGE + carry_over * (morning[team] - AVERAGE))
             current = season[row]
         host, guest = np.uint32(home[row]), np.uint32(away[row])
-        for team in (host, guest):
-            if last_day[team] != day[row]:
-                morning[team], last_day[team] = ratings[team], day[row]
+        for side in (host, guest):
+            if last_day[side] != day[row]:
+                morning[side], last_day[side] = ratings[side], day[row]
         gain = f32(0)
         if not np.isnan(margin[row]):
             gap = ratings[host] - ratings[guest] + f32(edge[row])

@@ -15,9 +15,9 @@ from leaguecast.arrays import Floats, Ints
 from leaguecast.jit import inline, kernel
 from leaguecast.lanes import MAX_COUNT, clip, exp, f32, i32, keys, u32
 from leaguecast.matches.table import Matches
-from leaguecast.models.distributions import Counts, Distribution, ScoreGrid
+from leaguecast.models.distributions import Counts, Distribution, ScoreGrid, Scores
 from leaguecast.models.goal_counts import HIGHEST_RATE, LOWEST_RATE
-from leaguecast.models.goal_draws import draw_goals
+from leaguecast.models.goal_draws import draw_from_grids, draw_goals
 from leaguecast.models.nested_poisson.elo import change
 from leaguecast.models.sampler import Sampler
 
@@ -63,20 +63,12 @@ def _second_rate(reply: Any, step: Any, first: Any) -> Any:
 
 
 @kernel
-def _chances(rate: float, out: Floats) -> None:
-    term = total = out[0] = 1.0
-    for count in range(1, MAX_COUNT + 1):
-        term *= rate * (1 / count)
-        out[count] = term
-        total += term
-    for count in range(MAX_COUNT + 1):
-        out[count] *= 1 / total
-
-
-@kernel
 def _grids(terms: Floats) -> Floats:
+    """The other side's Poisson terms have a lane for each of the leader's scores."""
     size = MAX_COUNT + 1
-    grids, first, second = np.zeros((len(terms), size, size)), np.empty(size), np.empty(size)
+    lanes = size // 8 * 8 + 8
+    grids, table = np.zeros((len(terms), size, size)), np.ones((size, lanes))
+    rates, totals = np.zeros(lanes), np.empty(lanes)
     for row in range(len(terms)):
         home, away, grid = terms[row, 0], terms[row, 1], grids[row]
         either = home == away and terms[row, 2] > 0  # level on neutral ground: both ways round
@@ -85,13 +77,20 @@ def _grids(terms: Floats) -> Floats:
                 continue
             hosts, guests = _fits(terms, row, 4), _fits(terms, row, 11)
             scores, concedes, reply, step = _log_rates(home, away, hosts, guests, home_leads)
-            _chances(_first_rate(scores, concedes), first)
+            for lead in range(lanes):
+                rates[lead], totals[lead] = _second_rate(reply, step, f32(lead)), 1
+            rates[size] = _first_rate(scores, concedes)  # a spare lane holds the leader's own
+            for count in range(1, size):
+                for lane in range(lanes):
+                    table[count, lane] = table[count - 1, lane] * rates[lane] * (1 / count)
+                    totals[lane] += table[count, lane]
             for lead in range(size):
-                _chances(_second_rate(reply, step, f32(lead)), second)
-                share = first[lead] * (0.5 if either else 1.0)
+                share = table[lead, size] / (totals[size] * totals[lead] * (1 + either))
                 for other in range(size):
-                    cell = (lead, other) if home_leads else (other, lead)
-                    grid[cell] += share * second[other]
+                    if home_leads:
+                        grid[lead, other] += share * table[other, lead]
+                    else:
+                        grid[other, lead] += share * table[other, lead]
     return grids
 
 
@@ -110,6 +109,9 @@ class NestedGoals(Distribution):
             margins.append(grid.margins().p)
             goals.append(grid.grid.sum(axis=2) @ np.arange(MAX_COUNT + 1.0))
         return np.concatenate(margins), np.concatenate(goals)
+
+    def draw(self, results: Floats, runs: int, rng: np.random.Generator) -> tuple[Scores, Floats]:
+        return draw_from_grids(self, results, runs, rng)
 
     def margins(self) -> Counts:
         return Counts(np.arange(-MAX_COUNT, MAX_COUNT + 1), self._margins_and_goals[0])

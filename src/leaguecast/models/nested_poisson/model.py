@@ -92,7 +92,8 @@ class FittedNested(Fitted):
 
     def _in_play(self, fixtures: Matches, ratings: Floats) -> Floats:
         """`[side, match]`: ratings with their bonuses, above the average."""
-        return ratings + np.stack(np.broadcast_arrays(*self._bonuses(fixtures))) - AVERAGE
+        bonuses: Floats = np.stack(np.broadcast_arrays(*self._bonuses(fixtures)))
+        return ratings + bonuses - AVERAGE
 
     def _pooled(self) -> Bools:
         matches = self.matches

@@ -12,10 +12,10 @@ import numpy as np
 from leaguecast.arrays import Floats, Ints
 from leaguecast.jit import inline, kernel
 from leaguecast.lanes import MAX_COUNT, bits, f32, i32, keys, u32, uniform
-from leaguecast.models.distributions import Cells, Counts, Distribution
+from leaguecast.models.distributions import Cells, Counts, Distribution, Scores
 from leaguecast.models.drawn import draw_errors, error_factor
 from leaguecast.models.goal_counts import HIGHEST_RATE, poisson_chances
-from leaguecast.models.goal_draws import draw_goals
+from leaguecast.models.goal_draws import draw_from_grids, draw_goals
 from leaguecast.models.independent import IndependentScores
 from leaguecast.models.sampler import Sampler
 
@@ -37,8 +37,22 @@ class CorrectedGoals(IndependentScores):
     def cells(self) -> Cells:
         return Distribution.cells(self)
 
+    def draw(self, results: Floats, runs: int, rng: np.random.Generator) -> tuple[Scores, Floats]:
+        return draw_from_grids(self, results, runs, rng)
+
     def results(self) -> Floats:
         return super().results() + np.outer(self.moved, [1, -2, 1])
+
+    def likeliest(self) -> Scores:
+        """It is made of 0, 1 or each side's likeliest count above those."""
+        sides = (self.home, self.away)
+        home, away = (np.column_stack([side[:, :2], side[:, 2:].max(axis=1)]) for side in sides)
+        best = CorrectedGoals(home, away, self.moved).scores().reshape(-1, 9).argmax(axis=1)
+        scored, conceded = (
+            np.where(pick < 2, pick, 2 + side[:, 2:].argmax(axis=1))
+            for pick, side in zip(np.divmod(best, 3), sides, strict=True)
+        )
+        return scored, conceded
 
     def margin_sd(self) -> Floats:
         return np.sqrt(super().margin_sd() ** 2 + 2 * self.moved)

@@ -13,13 +13,13 @@ import polars as pl
 
 from leaguecast.arrays import Floats, Ints
 from leaguecast.matches.table import Matches
-from leaguecast.models.dixon_coles_goals import (
+from leaguecast.models.dixon_coles.goals import (
     CorrectedGoals,
     DrawnGoals,
     corrected_goals,
     valid_rho,
 )
-from leaguecast.models.dixon_coles_likelihood import USUAL, Games, maximise
+from leaguecast.models.dixon_coles.likelihood import USUAL, Games, cholesky, maximise
 from leaguecast.models.goal_counts import HIGHEST_RATE, LOWEST_RATE, require_goals
 from leaguecast.models.least_squares import teams_of
 from leaguecast.models.parameters import Parameter, Values
@@ -78,18 +78,23 @@ class _Strengths:
 
     @cached_property
     def _inverse(self) -> Floats:
-        """The fitted strengths' covariance, and a last row and column of zeros for the rest."""
+        """The fitted strengths' covariance, in the lower triangle; then zeros for other teams."""
+        from scipy.linalg.lapack import dpotri
+
         block = self.maximum.information[:-3, :-3]
         inverse = np.zeros((len(block) + 1,) * 2)
-        precision = max(self.shrinkage, _LEAST_PRECISION)
-        inverse[:-1, :-1] = np.linalg.inv(block + precision * np.eye(len(block)))
+        if len(block):
+            factor = cholesky(block, max(self.shrinkage, _LEAST_PRECISION))
+            inverse[:-1, :-1] = dpotri(factor, lower=True)[0]
         return inverse
 
     def covariance(self, first: Ints, second: Ints) -> Floats:
         """Of strengths, by their index in `estimates`, with the league's figures taken as known."""
-        unseen = (first == second) & (self.place[first] < 0)
-        fitted: Floats = self._inverse[self.place[first], self.place[second]]
-        return fitted + unseen / max(self.shrinkage, _LEAST_PRECISION)
+        one, other = self.place[first], self.place[second]
+        fitted = self._inverse[np.maximum(one, other), np.minimum(one, other)]
+        unseen = (first == second) & (one < 0)
+        covariance: Floats = fitted + unseen / max(self.shrinkage, _LEAST_PRECISION)
+        return covariance
 
     def outlook(self, fixtures: Matches, rows: Ints | slice) -> tuple[Floats, Floats, Floats]:
         """`[side, match]` goal rates and the variances of their logs; and each match's rho."""

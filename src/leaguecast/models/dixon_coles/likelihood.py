@@ -31,36 +31,36 @@ class Games(NamedTuple):
 
 class Maximum(NamedTuple):
     estimates: Floats
-    information: Floats  # of the likelihood alone
+    information: Floats  # of the likelihood alone; the upper triangle
     log_likelihood: float  # without the terms in the scores alone
 
 
 def maximise(games: Games, start: Floats, shrinkage: float) -> Maximum:
     """The estimates that maximise the likelihood, less `shrinkage / 2` of each squared strength."""
-    usual, firmness = (
-        np.zeros(len(start)),
-        np.full(len(start), max(shrinkage, _LEAST_SHRINKAGE), float),
-    )
-    usual[-3:] = USUAL
-    firmness[-3:] *= _FIRMNESS
-    best, step, reached = start, np.zeros(len(start)), -np.inf
+    from scipy.linalg.lapack import dpotrs
+
+    usual = np.append(np.zeros(len(start) - 3), USUAL)
+    firmness = np.append(np.ones(len(start) - 3), _FIRMNESS) * max(shrinkage, _LEAST_SHRINKAGE)
+    best, step, reached, gains = start, 0 * start, -np.inf, [np.inf, np.inf]
     for _ in range(200):
         trial = best + step
         likelihood, gradient, information = _slopes(trial, *games)
         pull, rho = firmness * (trial - usual), trial[-1] / _RHO_WALL
         value = likelihood - pull @ (trial - usual) / 2 - rho**_WALL_POWER
-        if not value >= reached - 1e-9 or value == -np.inf:
-            step = step / 2
+        if value == -np.inf or not value >= reached - 1e-12 * (1 + abs(reached)):
+            step, gains = step / 2, [*gains, np.inf]
             if reached == -np.inf:  # the start itself gives a score no chance
                 best = usual
             continue
         best, reached = trial, value
         gradient -= pull
         gradient[-1] -= _WALL_POWER * rho ** (_WALL_POWER - 1) / _RHO_WALL
-        curvature = information + np.diag(firmness)
-        curvature[-1, -1] += (_WALL_POWER / _RHO_WALL) ** 2 * rho ** (_WALL_POWER - 2)
-        step = np.linalg.solve(curvature, gradient)
-        if step @ gradient < _TOLERANCE:
+        if gains[-1] >= min(gains[-2] / 10, 10):  # an old factor serves while steps shrink fast
+            wall = (_WALL_POWER / _RHO_WALL) ** 2 * rho ** (_WALL_POWER - 2)
+            factor = cholesky(information, np.append(firmness[:-1], firmness[-1] + wall))
+        step = dpotrs(factor, gradient, lower=True)[0]
+        gains.append(float(step @ gradient))
+        if gains[-1] < _TOLERANCE:
             return Maximum(best + step, information, likelihood)
         step /= max(np.abs(step).max(), 1)
     warn("dixon-coles did not fully converge on these matches. Raise its shrinkage.")
@@ -68,12 +68,22 @@ def maximise(games: Games, start: Floats, shrinkage: float) -> Maximum:
     return Maximum(best, information, likelihood)
 
 
+def cholesky(information: Floats, firmness: Floats | float) -> Floats:
+    """The lower factor of the information, given as its upper triangle, plus the prior's."""
+    from scipy.linalg.lapack import dpotrf
+
+    total = information.copy()
+    total.flat[:: len(total) + 1] += firmness
+    factor: Floats = dpotrf(total.T, lower=True, overwrite_a=True)[0]
+    return factor
+
+
 @kernel
 def _slopes(
     estimates: Floats, home: Ints, away: Ints, home_goals: Floats, away_goals: Floats,
     hosted: Floats, weight: Floats,
 ) -> tuple[float, Floats, Floats]:  # fmt: skip
-    """The log likelihood, its gradient, and the information.
+    """The log likelihood, its gradient, and the upper triangle of the information.
 
     The correction's share of the information is built from squares of its gradient, which keeps
     the whole positive.
@@ -115,23 +125,20 @@ def _slopes(
             )
             slope = w * (goals[side] - rates[side] + by_rate)
             curve, cross = w * (rates[side] + 2 * by_rate**2), w * by_rate * by_rho
-            for index, sign in ((attack, 1.0), (defence, -1.0)):
-                gradient[index] += sign * slope
-                information[index, index] += curve
-                information[index, hosting] += sign * at_home * curve
-                information[index, rho] += sign * cross
+            for own, sign in ((attack, 1.0), (defence, -1.0)):
+                gradient[own] += sign * slope
+                information[own, own] += curve
+                information[own, hosting] += sign * at_home * curve
+                information[own, rho] += sign * cross
             information[attack, defence] -= curve
             if at_home:
                 gradient[hosting] += slope
                 information[hosting, rho] += cross
-    for attack in range(teams):  # the level is in a rate exactly when some attack is
-        gradient[level] += gradient[attack]
-        information[attack, level] = information[attack, attack]
-        information[teams + attack, level] = -information[teams + attack, teams + attack]
-        information[hosting, hosting] += information[attack, hosting]
+    for team in range(teams):  # the level is in a rate exactly when some attack is
+        gradient[level] += gradient[team]
+        information[team, level] = information[team, team]
+        information[teams + team, level] = -information[teams + team, teams + team]
+        information[hosting, hosting] += information[team, hosting]
         for index in range(level, size):
-            information[level, index] += information[attack, index]
-    for row in range(size):
-        for column in range(row):
-            information[row, column] = information[column, row]
+            information[level, index] += information[team, index]
     return likelihood, gradient, information

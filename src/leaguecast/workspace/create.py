@@ -80,7 +80,7 @@ def create(folder: Path, settings: Mapping[str, Any], files: Mapping[str, bytes]
                 f"{folder / name} exists, and has been left alone. Move it, or name another folder."
             )
     (folder / MATCHES).mkdir(parents=True, exist_ok=True)
-    for name, content in {**files, CORRECTIONS: _HEADER, SETTINGS: _filled_in(settings)}.items():
+    for name, content in {CORRECTIONS: _HEADER, **files, SETTINGS: _filled_in(settings)}.items():
         if not (folder / name).exists():
             with (folder / name).open("xb") as file:
                 file.write(content)

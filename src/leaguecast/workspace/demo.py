@@ -1,7 +1,6 @@
 """A workspace to play in, which needs no network."""
 
 import datetime as dt
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +8,7 @@ from leaguecast.errors import LeaguecastError, suggest
 from leaguecast.matches.invented import invent
 from leaguecast.simulation.workers import Progress
 from leaguecast.workspace.create import create
-from leaguecast.workspace.folder import MATCHES, SETTINGS, Folder
+from leaguecast.workspace.folder import CORRECTIONS, MATCHES, SETTINGS, Folder
 from leaguecast.workspace.rounds import round_openings
 from leaguecast.workspace.update import Update, update
 
@@ -39,8 +38,8 @@ def demo(
     folder = Path(folder or "leaguecast-demo" + f"-{league}" * (league != LEAGUES[0]))
     name = f"{MATCHES}/demo-{league}.csv"
     if not (folder / SETTINGS).exists():
-        content, settings = _results(league)
-        create(folder, {"league": league, "downloads": False, **settings}, {name: content})
+        files, settings = _contents(league, name)
+        create(folder, {"league": league, "downloads": False, **settings}, files)
     elif not (folder / name).exists():
         raise LeaguecastError(
             f"{folder} is a workspace, but not the {league} demo, so it has been left alone. "
@@ -49,11 +48,13 @@ def demo(
     return update(folder, backfill=True, offline=True, progress=progress)
 
 
-def _results(league: str) -> tuple[bytes, Mapping[str, Any]]:
+def _contents(league: str, name: str) -> tuple[dict[str, bytes], dict[str, Any]]:
+    """The demo's files, with the results under `name`, and its settings."""
     if league in _REAL:
-        return (_BUNDLED / f"{league}.csv").read_bytes(), _REAL[league]
+        bundled = {name: f"{league}.csv", CORRECTIONS: f"{league}-corrections.csv"}
+        return {to: (_BUNDLED / file).read_bytes() for to, file in bundled.items()}, _REAL[league]
     matches = invent(league, _SEASONS).matches
     openings = [*round_openings(matches, len(_SEASONS) - 1)]
     filled = [column for column in matches.frame if column.count()]
     content = matches.frame.select(filled).drop("status", "neutral").write_csv()
-    return content.encode(), {"as_of": openings[len(openings) * 3 // 5], "notice": INVENTED}
+    return {name: content.encode()}, {"as_of": openings[len(openings) * 3 // 5], "notice": INVENTED}

@@ -29,7 +29,7 @@ def starts(matches: Matches) -> pl.Series:
 def to_come(matches: Matches, now: dt.datetime) -> Bools:
     """The fixtures that have not started."""
     waiting = matches.has_status("scheduled")
-    waiting[waiting] = (starts(matches.take(waiting)) > now).to_numpy()
+    waiting[waiting] = (starts(matches.take(waiting)) > now.astimezone(dt.UTC)).to_numpy()
     return waiting
 
 

@@ -20,9 +20,7 @@ def init(
 
     if not source.league:
         raise LeaguecastError("Name the league, as in --league afl. For any sport, give generic.")
-    source.workspace = None  # one that the command stands in has no say in the new one
-    files, options = source.reading()
-    made = init(folder, *files or (), model=model, as_of=source.as_of, **options)
+    made = init(folder, *source.files or (), model=model, as_of=source.as_of, **source.options())
     tell(f"Made the workspace {folder}. Its settings are in leaguecast.toml.")
     if not (made.downloading or made.own_files()):
         tell(f"This league has no downloads, so put your match files in {folder / 'matches'}.")

@@ -13,7 +13,7 @@ from leaguecast.matches.findings import Findings, fixture, shown
 
 # All in days.
 BREAK = 28  # the shortest gap between two seasons
-OFF_SEASON = 120  # longer than any winter break, or the suspensions of 2020
+OFF_SEASON = 130  # longer than any winter break, or the suspensions of 2020
 OVERRUN = 62  # how far a season may run into the next one's first months
 NEARLY_A_YEAR = 335
 ENDLESS = 400  # play this long without a break has no seasons but the years
@@ -57,17 +57,20 @@ def _spans(frame: pl.DataFrame) -> pl.DataFrame:
 
 def _standard_labels(frame: pl.DataFrame, league: League) -> pl.DataFrame:
     """Give a season one label, when sources call it 2024, 2025 and 2024-25."""
-    split = (league.season_start_month or 1) > 1
-    if not split and frame["_source"].n_unique() == 1:
+    if (league.season_start_month or 1) > 1:
+        # A bare year may be a season's first or its last, so the dates decide.
+        own = [ruling.season for ruling in league.adjustments]
+        own += [label for era in league.eras for label in era.seasons]
+        vague = pl.col("season").str.contains(r"^\d{4}$") & ~pl.col("season").is_in(own)
+        frame = frame.with_columns(pl.when(~vague).then("season"))
+    if frame["_source"].n_unique() == 1:
         return frame
     earlier: list[tuple[int, str, dt.date, dt.date]] = []
     changes = []
     spans = _spans(frame).rows()
     for source, label, first, middle, last, _ in spans:
         standard = label
-        if split and label.isdecimal() and abs(int(label[:5]) - middle.year) <= 1:
-            standard = season_on(middle, league)[1]
-        elif len(spans) < 5000 and all(label != known for _, known, _, _ in earlier):
+        if len(spans) < 5000 and all(label != known for _, known, _, _ in earlier):
             around = (
                 k for s, k, begins, ends in earlier if s != source and begins <= middle <= ends
             )
@@ -172,7 +175,8 @@ def _starts_afresh(before: pl.DataFrame, after: pl.DataFrame, league: League) ->
     """Whether a short break ends a season: the matches are all played, or the clubs change."""
     old, new = (Counter([*games["home"], *games["away"]]) for games in (before, after))
     settled = before.height >= 2 * len(old) and after.height >= len(new)
-    if settled and old.keys() - new.keys() and new.keys() - old.keys():
+    changed = old.keys() - new.keys() or before.height >= 10 * len(old)
+    if settled and changed and new.keys() - old.keys():
         return True
     if len(new) < len(old):
         return False  # the playoffs, perhaps

@@ -149,24 +149,6 @@ def numbers(column: pl.Series, meaning: Callable[[str], float | None] = number) 
     return values.fill_null(each_distinct(others, meaning, pl.Float64))
 
 
-def odds(column: pl.Series) -> pl.Expr:
-    """Decimal odds, null where unusable, from decimal, fractional or American ones."""
-    values = numbers(column, _price)
-    price = pl.lit(values)
-    if (values <= -100).any() and not values.is_between(1, 100, closed="none").any():
-        price = pl.when(price.abs() >= 100).then(
-            1 + pl.when(price > 0).then(price / 100).otherwise(-100 / price)
-        )
-    return pl.when(price.is_finite() & (price > 1)).then(price)
-
-
-def _price(text: str) -> float | None:
-    clean = plain(text).lstrip("$£€").replace("evens", "1/1")
-    if found := re.fullmatch(r"(\d{1,6})/([1-9]\d{0,5})", clean):
-        return 1 + int(found[1]) / int(found[2])
-    return number(clean)
-
-
 class Side(NamedTuple):
     """One team's score. NaN marks text that is no score."""
 

@@ -22,6 +22,7 @@ _SPELLINGS = (
     r"^(?<month>[a-z]+) (?<day>\d\d?) (?<year>\d{4}|\d\d)$",
     r"^(?<first>\d\d?) (?<second>\d\d?) (?<year>\d{4}|\d\d)$",
 )
+_CENTURIES = ["18", "19", "20", "21"]
 _SPREADSHEET_EPOCH = dt.date(1899, 12, 30)
 
 
@@ -61,8 +62,11 @@ def read_dates(
     wall = pl.col("day").cast(pl.Datetime("us")) + pl.duration(minutes="minutes")
     kickoff = (wall - pl.duration(minutes="offset")).dt.replace_time_zone("UTC")
     if zone != AT_THE_GROUND:
-        zoned = wall.dt.replace_time_zone(zone, ambiguous="earliest", non_existent="null")
-        kickoff = kickoff.fill_null(zoned.dt.convert_time_zone("UTC"))
+        for skipped in (0, 1):  # the hour that the clocks skip in spring
+            zoned = (wall + dt.timedelta(hours=skipped)).dt.replace_time_zone(
+                zone, ambiguous="earliest", non_existent="null"
+            )
+            kickoff = kickoff.fill_null(zoned.dt.convert_time_zone("UTC"))
     # Midnight UTC on every row is a date too, not an instant.
     if not (found["minutes"] > 0).any() and found["day"].n_unique() > 2:
         kickoff = pl.lit(None, pl.Datetime("us", "UTC"))
@@ -71,9 +75,6 @@ def read_dates(
         kickoff="kickoff",
         _minutes="minutes",
     )
-
-
-_CENTURIES = ["18", "19", "20", "21"]
 
 
 def local_date(instant: pl.Expr, zone: str) -> pl.Expr:

@@ -242,9 +242,9 @@ def _usable(name: str, copies: list[_Copy], failures: dict[_Copy, str]) -> list[
             "There is no earlier copy. Try again later, or give a match file."
         )
     for copy in copies:
-        reason, season = failures.get(copy), copy.label or "the matches"
-        if reason is None:
+        if copy not in failures:
             continue
+        reason, season = failures[copy], copy.label or "the matches"
         problem = f"Could not download {season} from {source}: {reason}."
         absent = reason.startswith(_ABSENT)
         if copy in held:

@@ -42,8 +42,11 @@ def _rename(frame: pl.DataFrame, columns: tuple[str, ...], names: Names) -> pl.D
 
 def alias_line(table: str, name: str, alias: str | None = None) -> str:
     """The line of a league file that lists a name, or gives it another spelling."""
-    key, other = (json.dumps(text, ensure_ascii=False) for text in (name, alias))
-    return f"{table}.{key}.aliases = [{other if alias else ''}]"
+    return f"{table}.{_quoted(name)}.aliases = [{_quoted(alias) if alias else ''}]"
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
 
 
 def same_club_advice(name: str, meant: str) -> str:
@@ -84,8 +87,22 @@ class _Clubs:
         if other not in self.summary:
             return False
         mine, theirs = self._by_team[one,], self._by_team[other,]
-        together = mine.join(theirs, on=["_source", "date"], how="semi")
-        return other in mine["opponent"] or together.height > 0
+        day = ["_source", "date"]
+        one_a_day = not theirs.select(day).is_duplicated().any()
+        return other in mine["opponent"] or (one_a_day and len(mine.join(theirs, on=day)) > 0)
+
+    def opponents(self, team: str) -> set[str]:
+        return set(self._by_team[team,]["opponent"]) if team in self.summary else set()
+
+    @cached_property
+    def closed_seasons(self) -> dict[str, list[str]]:
+        """The teams of each season in which most pairs meet, so that a one-off name stands out."""
+        seasons = self.sides.group_by("season").agg(
+            pl.col("team").unique().sort(), pairs=pl.struct("team", "opponent").n_unique()
+        )
+        return {
+            label: teams for label, teams, pairs in seasons.rows() if 3 * pairs > len(teams) ** 2
+        }
 
 
 def check_names(frame: pl.DataFrame, league: League, findings: Findings) -> None:
@@ -156,18 +173,21 @@ def _near_duplicates(
     for name in sorted(core, key=lambda name: -weight[name]):
         alike.setdefault(flat[name], []).append(name)
     slips = _one_slip_apart(flat, set(unknown))
+    busiest = max(row["count"] for row in summary.values())
     for name in unknown:
         mine = summary[name]
         suspects = alike[flat[name]][: alike[flat[name]].index(name)]
-        for other in slips.get(name, ()):
+        near = [o for o in slips.get(name, ()) if _slip(name, o, clubs) or o in names.known]
+        if mine["count"] <= 2 and RARE * mine["count"] <= busiest:
+            rivals = clubs.closed_seasons.get(mine["seasons"][0], [])
+            near += [other for other in rivals if _much_alike(core[name], core[other])]
+        for other in near:
             theirs = summary.get(other, mine)
-            apart = not set(mine["sources"]) & set(theirs["sources"])
-            rare = RARE * weight[name] <= weight[other] or (weight[name] == 1 < weight[other])
-            same_time = set(mine["seasons"]) <= set(theirs["seasons"])
-            odd_one = (rare and same_time) or (
-                apart and (weight[name], other) < (weight[other], name)
-            )
-            if odd_one and _could_be_typo(core[name], core[other]):
+            rare = RARE * weight[name] <= weight[other] or weight[name] == 1 < weight[other]
+            rare &= set(mine["seasons"]) <= set(theirs["seasons"])
+            apart = set(mine["sources"]).isdisjoint(theirs["sources"])
+            apart &= (weight[name], other) < (weight[other], name)
+            if (rare or apart) and _could_be_typo(core[name], core[other]):
                 suspects.append(other)
         if meant := next((other for other in suspects if not clubs.distinct(name, other)), None):
             yield name, meant
@@ -193,6 +213,21 @@ def _one_slip_apart(flat: dict[str, str], wanted: set[str]) -> dict[str, list[st
     return {name: sorted(others - {name}) for name, others in near.items()}
 
 
+def _slip(name: str, other: str, clubs: _Clubs) -> bool:
+    """People seldom miss a first letter: Gambia is not Zambia, unless they share opponents."""
+    same_start = name[0] == other[0] or len(name) != len(other)
+    return same_start or clubs.opponents(name) <= clubs.opponents(other)
+
+
+def _much_alike(one: list[str], other: list[str]) -> bool:
+    """One name shortens the other, as Man City does, or differs by a few letters."""
+    from rapidfuzz import fuzz
+
+    short, long = sorted((one, other), key=lambda parts: len("".join(parts)))
+    shortened = all(word.startswith(start) for start, word in zip(short, long, strict=False))
+    return shortened or fuzz.ratio(" ".join(one), " ".join(other)) >= 85
+
+
 def _could_be_typo(one: list[str], other: list[str]) -> bool:
     """False where only a tag differs, as in Red Lion A and Red Lion B."""
     return any(len(word) > 3 for word in set(one) ^ set(other))
@@ -207,9 +242,7 @@ def _report_grounds(frame: pl.DataFrame, league: League, findings: Findings) -> 
     for venue in unknown[:LISTED]:
         near = _nearest(venue, names, 80)
         line = (
-            alias_line("venues", near, venue)
-            if near
-            else alias_line("venues", venue).replace("aliases = []", 'city = "CITY"')
+            alias_line("venues", near, venue) if near else f'venues.{_quoted(venue)}.city = "CITY"'
         )
         findings.at(
             "warning",

@@ -18,7 +18,7 @@ _results = pl.col("decided") & pl.col("decided_b")
 def pair(
     ours: pl.DataFrame, theirs: pl.DataFrame, league: League, findings: Findings
 ) -> pl.DataFrame:
-    """Row numbers `at` and `at_b` of the same matches, one to one, and whether hosts are `flipped`."""
+    """Each shared match's row in both, as `at` and `at_b`, and whether its host is `flipped`."""
     a, b = _keys(ours), _keys(theirs)
     shifted = pl.concat(b.with_columns(near=pl.col("day") + by) for by in range(-NEAR, NEAR + 1))
     near = _compare(

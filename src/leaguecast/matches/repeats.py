@@ -33,7 +33,10 @@ def check_repeats(frame: pl.DataFrame, findings: Findings) -> pl.DataFrame:
             f"twice: see row {row['_first']}. Delete one, or give each its own kick-off time."
         ),
     )
-    suspects = suspects.remove(again)
+    # A fixture's date is often provisional, and says nothing unless the row is a repeat.
+    doubtful = (pl.col("status") == "played") | (pl.len().over(*same[:3], "home", "away") > 1)
+    suspects = suspects.remove(again).filter(pl.col("status").is_in(["played", "scheduled"]))
+    suspects = suspects.filter(doubtful)
     sides = pl.concat(
         suspects.select("_source", "_row", "date", "_minutes", team=side)
         for side in ("home", "away")

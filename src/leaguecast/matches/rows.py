@@ -9,15 +9,16 @@ import polars as pl
 from leaguecast import limits
 from leaguecast.errors import LeaguecastError
 from leaguecast.leagues.league import League
-from leaguecast.leagues.seasons import tidy_label
 from leaguecast.matches import cells, layouts
 from leaguecast.matches.dates import local_date, read_dates
 from leaguecast.matches.findings import Findings, Origin, fixture, shown
-from leaguecast.matches.layouts import HEADINGS, ODDS, Layout
+from leaguecast.matches.labels import with_labels
+from leaguecast.matches.layouts import HEADINGS, Layout
 from leaguecast.matches.options import Options
+from leaguecast.matches.prices import with_prices
 from leaguecast.matches.results import read_results
 from leaguecast.matches.sheets import Sheet
-from leaguecast.matches.table import FIXTURE_COLUMNS, REGULAR, RESULT_COLUMNS
+from leaguecast.matches.table import FIXTURE_COLUMNS, RESULT_COLUMNS
 
 PLACEHOLDER = "teams to be decided"
 
@@ -61,7 +62,7 @@ def _read_rows(
     if not {"home_score", "score", "home_behinds"} & places.keys():
         _look_for_scores(sheet, places, name, findings)
     frame = pl.DataFrame({column: sheet.cells[:, at] for column, at in places.items()})
-    frame = _with_prices(frame, sheet, layout).with_columns(
+    frame = with_prices(frame, sheet, layout).with_columns(
         _source=pl.lit(len(findings.origins) - 1, pl.Int32),
         _row=pl.int_range(pl.len(), dtype=pl.Int32) + sheet.first_row,
         _ninety=pl.lit(layout.ninety_minutes),
@@ -77,7 +78,11 @@ def _read_rows(
         )
     frame = _matches_only(frame, sheet.headings[places["date"]], findings)
     frame = _with_dates(frame, name, layout, league, options, findings)
-    frame = read_results(_with_labels(frame, league, findings), findings)
+    frame = read_results(with_labels(frame, league, findings), findings)
+    if "season" in places and layouts.key(sheet.headings[places["season"]]) == "year":
+        # The date's own year says nothing of a season that spans two.
+        same = frame["season"] == frame["date"].dt.year().cast(pl.String)
+        frame = frame.drop("season") if same.all() else frame
     origin.statuses = Counter(dict(frame["status"].value_counts().rows()))
     standard = FIXTURE_COLUMNS | RESULT_COLUMNS
     return frame.with_columns(
@@ -127,16 +132,14 @@ def _are_points(sheet: Sheet, place: int | None) -> bool:
 
 def _look_for_scores(sheet: Sheet, places: dict[str, int], name: str, findings: Findings) -> None:
     """Results under unknown headings must not pass for fixtures."""
-    suspects = [
-        shown(heading)
-        for at, heading in enumerate(sheet.headings)
-        if at not in places.values() or re.match("home|away", heading, re.IGNORECASE)
-        if not re.search(r"number|no$|id$|odds|line", layouts.key(heading))
-        for looks in [sheet.cells[:, at].drop_nulls().head(200)]
-        for pattern, weight in ((r"^\s*\d{1,3}(\.0)?\s*$", 1), (r"^\s*\d+ ?[-–] ?\d+\s*$", 2))
-        if 2 * looks.str.contains(pattern).sum() > len(looks)
-        for _ in range(weight)
-    ]
+    suspects: list[str] = []
+    for at, heading in enumerate(sheet.headings):
+        spare = at not in places.values() or re.match("home|away", heading, re.IGNORECASE)
+        if spare and not re.search(r"number|no$|id$|odds|line", layouts.key(heading)):
+            texts = sheet.cells[:, at].drop_nulls().head(200).str.strip_chars()
+            for pattern, scores in ((r"^\d{1,3}(\.0)?$", 1), (r"^\d+ ?[-–] ?\d+$", 2)):
+                if 2 * texts.str.contains(pattern).sum() > len(texts):
+                    suspects += [shown(heading)] * scores
     if len(suspects) > 1:
         findings.add(
             "error",
@@ -145,39 +148,6 @@ def _look_for_scores(sheet: Sheet, places: dict[str, int], name: str, findings: 
             "--column score=HEADING. If these are fixtures, add an empty column headed score.",
             name,
         )
-
-
-def _with_prices(frame: pl.DataFrame, sheet: Sheet, layout: Layout) -> pl.DataFrame:
-    """Type the odds, the line and a person's own numeric columns."""
-    for name in frame.columns:
-        if name in ODDS:
-            frame = frame.with_columns(cells.odds(frame[name]).alias(name))
-        elif name == "home_line" or (name not in HEADINGS and name not in layout.columns):
-            values = cells.numbers(frame[name])
-            if name == "home_line" or values.is_finite().sum() > values.is_nan().sum():
-                frame = frame.with_columns(pl.when(values.is_finite()).then(values).alias(name))
-            else:
-                frame = frame.drop(name)
-    if "golden_point" in frame.columns:
-        flags = cells.each_distinct(frame["golden_point"], cells.flag)
-        frame = frame.with_columns(golden_point=(flags == "True").cast(pl.Int32))
-    keys = {layouts.key(heading): at for at, heading in enumerate(sheet.headings)}
-    books = []
-    for book, headings in layout.odds.items():
-        if headings[0] in keys and headings[2] in keys:
-            prices = {
-                name: cells.odds(sheet.cells[:, keys[heading]])
-                if heading in keys
-                else pl.lit(None, pl.Float64)
-                for name, heading in zip(ODDS, headings, strict=True)
-            }
-            whole = [
-                p.is_not_null()
-                for p, h in zip(prices.values(), headings, strict=True)
-                if h in keys and (h != headings[1] or layout.long_rows)
-            ]
-            books.append(pl.when(*whole).then(pl.struct(**prices, odds_source=pl.lit(book))))
-    return frame.with_columns(pl.coalesce(books).struct.unnest()) if books else frame
 
 
 def _matches_only(frame: pl.DataFrame, date_heading: str, findings: Findings) -> pl.DataFrame:
@@ -216,11 +186,9 @@ def _matches_only(frame: pl.DataFrame, date_heading: str, findings: Findings) ->
     if found := [name for name in names if name.casefold() in ("bye", "(bye)")]:
         frame = findings.set_aside(frame, either(found), "a bye")
     if found := [name for name in names if cells.undecided(name)]:
-        # A side with a result, such as a school's "1st", is a team after all.
-        played = frame.filter(scored)
-        found = [
-            n for n in found if n not in played["home"] and n not in played["away"] or n[0] in "Tt"
-        ]
+        # A name with results, such as a school's "1st", is a team after all, unless it is TBA.
+        played = {*frame.filter(scored)["home"], *frame.filter(scored)["away"]}
+        found = [name for name in found if name not in played or name[0] in "Tt"]
         frame = findings.set_aside(frame, either(found) & ~scored, PLACEHOLDER)
         frame = findings.refuse(
             frame, either(found), lambda row: f"{fixture(row)} has a score. Name both teams."
@@ -286,73 +254,3 @@ def _with_dates(
             + ". Write one like 2025-03-28; a rough one will do for a match yet to be played."
         ),
     ).drop("_date", "time", "unix_time", strict=False)
-
-
-def _with_labels(frame: pl.DataFrame, league: League, findings: Findings) -> pl.DataFrame:
-    rounds = {tie.round for ties in league.brackets.values() for tie in ties}
-    meanings = {
-        "season": lambda text: (
-            tidy_label(cells.plain(text)) if _is_year(text) else cells.label(text)
-        ),
-        "round": cells.round_label,
-        "stage": lambda text: cells.stage(text, rounds),
-        "venue": lambda text: None if cells.undecided(text.strip()) else cells.label(text),
-        "odds_source": cells.label,
-    }
-    frame = frame.with_columns(
-        cells.each_distinct(frame[name], meaning)
-        for name, meaning in meanings.items()
-        if name in frame.columns
-    )
-    if "neutral" in frame.columns:
-        frame = frame.with_columns(_flag=cells.each_distinct(frame["neutral"], cells.flag))
-        frame = findings.refuse(
-            frame,
-            pl.col("_flag") == cells.UNREADABLE,
-            lambda row: f"neutral is {shown(row['neutral'])}. Write true or false.",
-        )
-        frame = frame.with_columns(neutral=pl.col("_flag") == "True").drop("_flag")
-    stage = pl.col("stage") if "stage" in frame.columns else pl.lit(None, pl.String)
-    if "stage" in frame.columns:
-        frame = findings.set_aside(frame, stage == cells.NOT_COMPETITIVE, cells.NOT_COMPETITIVE)
-        frame = _known_stages(frame, rounds, findings)
-    if "complete" in frame.columns:
-        # Squiggle's code for the wildcard round is not known, and might be that of the rest.
-        stage = pl.when(stage != REGULAR).then(stage)
-
-    def by_round(text: str) -> str | None:
-        return "finals" if cells.is_knockout(text) else None
-
-    if "stage" not in frame.columns or frame["stage"].has_nulls() or "complete" in frame.columns:
-        named = [frame[name] for name in ("round_name", "round") if name in frame.columns]
-        stage = pl.coalesce(stage, *(cells.each_distinct(each, by_round) for each in named))
-    return frame.with_columns(stage=stage).drop("round_name", strict=False)
-
-
-def _is_year(text: str) -> bool:
-    return bool(re.fullmatch(r"[\d\-/_., :e+]+", cells.plain(text)))
-
-
-def _known_stages(frame: pl.DataFrame, rounds: set[str], findings: Findings) -> pl.DataFrame:
-    """Any stage but the regular season stays off the table, so an odd one must be told."""
-    stage = pl.col("stage")
-    for name in sorted(frame["stage"].unique().drop_nulls()):
-        if name == REGULAR or name in rounds or cells.is_knockout(name):
-            continue
-        rows = frame.filter(stage == name)
-        if 2 * rows.height > frame.height or len(set(name) ^ set(REGULAR)) < 2:
-            findings.at(
-                "error",
-                rows.row(0, named=True),
-                f"the stage {shown(name)} is not known. Write regular for matches that count "
-                "on the table, and finals for knockout matches.",
-            )
-        else:
-            findings.once(
-                rows,
-                lambda row: (
-                    f"the stage {shown(row['stage'])} is taken for a knockout round. "
-                    "Write regular if it counts on the table."
-                ),
-            )
-    return frame

@@ -126,7 +126,7 @@ def _from_delimited(text: str, options: Options) -> Sheet:
     body = text[sum(len(line) + 1 for line in lines[: start + 1]) :]
     line_count = body.count("\n") + (not body.endswith("\n"))
     check_size(line_count, len(headings))
-    if f"{separator} " in body or f'" ' in body:
+    if f"{separator} " in body or '" ' in body:
         edge = re.escape(separator)
         body = body.replace(f'{separator} "', f'{separator}"')
         body = re.sub(f'" +(?=[{edge}\n])', '"', body)

@@ -1,0 +1,58 @@
+"""Odds, lines, and the other numbers that a file may add to its matches."""
+
+import re
+
+import polars as pl
+
+from leaguecast.matches import cells
+from leaguecast.matches.layouts import HEADINGS, ODDS, Layout, key
+from leaguecast.matches.sheets import Sheet
+
+
+def with_prices(frame: pl.DataFrame, sheet: Sheet, layout: Layout) -> pl.DataFrame:
+    for name in frame.columns:
+        if name in ODDS:
+            frame = frame.with_columns(_odds(frame[name]).alias(name))
+        elif name == "home_line" or (name not in HEADINGS and name not in layout.columns):
+            values = cells.numbers(frame[name])
+            if name == "home_line" or values.is_finite().sum() > values.is_nan().sum():
+                frame = frame.with_columns(pl.when(values.is_finite()).then(values).alias(name))
+            else:
+                frame = frame.drop(name)
+    books = _books(sheet, layout)
+    return frame.with_columns(pl.coalesce(books).struct.unnest()) if books else frame
+
+
+def _books(sheet: Sheet, layout: Layout) -> list[pl.Expr]:
+    """Each bookmaker's odds, best first, null in the rows where they lack a side."""
+    places = {key(heading): at for at, heading in enumerate(sheet.headings)}
+    books: list[pl.Expr] = []
+    for book, headings in layout.odds.items():
+        if headings[0] in places and headings[2] in places:
+            home, draw, away = (
+                _odds(sheet.cells[:, places[heading]]).alias(name)
+                if heading in places
+                else pl.lit(None, pl.Float64).alias(name)
+                for name, heading in zip(ODDS, headings, strict=True)
+            )
+            prices = pl.struct(home, draw, away, odds_source=pl.lit(book))
+            books.append(pl.when(home.is_not_null(), away.is_not_null()).then(prices))
+    return books
+
+
+def _odds(column: pl.Series) -> pl.Expr:
+    """Decimal odds, null where unusable, from decimal, fractional or American ones."""
+    values = cells.numbers(column, _price)
+    price = pl.lit(values)
+    if (values <= -100).any() and not values.is_between(1, 100, closed="none").any():
+        price = pl.when(price.abs() >= 100).then(
+            1 + pl.when(price > 0).then(price / 100).otherwise(-100 / price)
+        )
+    return pl.when(price.is_finite() & (price > 1)).then(price)
+
+
+def _price(text: str) -> float | None:
+    clean = cells.plain(text).lstrip("$£€").replace("evens", "1/1")
+    if found := re.fullmatch(r"(\d{1,6})/([1-9]\d{0,5})", clean):
+        return 1 + int(found[1]) / int(found[2])
+    return cells.number(clean)

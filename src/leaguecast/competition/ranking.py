@@ -14,6 +14,7 @@ from leaguecast.lanes import bits, clip, f32, i32
 
 POINTS, WINS, FOR, AGAINST, PLAYED, DIFFERENCE, RATIO = range(7)
 ALL, HOME, AWAY, HEAD_TO_HEAD, HEAD_TO_HEAD_AWAY = range(5)
+u64 = np.uint64  # an unsigned index needs no check for counting from the end
 _TILE = 512  # runs whose rows fit the nearest caches together
 
 
@@ -85,17 +86,20 @@ def _value(statistic: int, points: Any, wins: Any, scored: Any, conceded: Any) -
 
 
 @kernel
-def pack(ledger: Ledger, totals: Ints, group: Ints, keys: Ints) -> None:
-    """Fill `keys[team, run]`, so that a higher key is surely a higher place."""
+def pack(ledger: Ledger, totals: Ints, group: Ints, keys: Ints) -> int:
+    """Fill `keys[team, run]`, so that a higher key is surely a higher place.
+
+    Gives the number of criteria on which teams with equal keys are surely level.
+    """
     teams, runs = keys.shape
     values = np.empty((teams, runs), np.int32)
     room: Any = 2**30  # how many values the criteria to come may take
     for team in range(teams):
         _fill(keys[team], -group[team])
         room = min(room, 2**30 // (group[team] + 1))
-    for statistic, scope, per_game in ledger.criteria:
+    for index, (statistic, scope, per_game) in enumerate(ledger.criteria):
         if scope != ALL:
-            return
+            return index
         rounded = statistic == RATIO or per_game
         low, high = i32(2**30), i32(-(2**30))
         for team in range(teams):
@@ -120,7 +124,8 @@ def pack(ledger: Ledger, totals: Ints, group: Ints, keys: Ints) -> None:
                 key[run] = key[run] * span + (i32(lanes[run] - low) >> i32(dropped))
         # After a value that was not kept exactly, a later one could put two teams the wrong way.
         if rounded or dropped:
-            return
+            return index
+    return len(ledger.criteria)
 
 
 @inline
@@ -137,21 +142,24 @@ def _measure(
         played, end = ledger.totals[PLAYED, team], first
     elif scope < HEAD_TO_HEAD:
         first, end = 0, len(order)
+    sides = int(scope == AWAY or scope == HEAD_TO_HEAD_AWAY), 1 if scope == HOME else 2  # noqa: SIM109
     for place in range(first, end):
-        opponent = order[place]
-        for side in range(scope in (AWAY, HEAD_TO_HEAD_AWAY), 2 - (scope == HOME)):
-            points += ledger.pairs[team, opponent, side, POINTS]
-            wins += ledger.pairs[team, opponent, side, WINS]
-            scored += ledger.pairs[team, opponent, side, FOR]
-            conceded += ledger.pairs[team, opponent, side, AGAINST]
-            played += ledger.pairs[team, opponent, side, PLAYED]
+        opponent = order[u64(place)]
+        for side in range(*sides) if opponent != team else range(0):
+            earlier = ledger.pairs[u64(team), u64(opponent), u64(side)]
+            points, wins, played = (
+                points + earlier[POINTS],
+                wins + earlier[WINS],
+                played + earlier[PLAYED],
+            )
+            scored, conceded = scored + earlier[FOR], conceded + earlier[AGAINST]
             pair = opponent * len(order) + team if side else team * len(order) + opponent
-            for index in range(ledger.pair_starts[pair], ledger.pair_starts[pair + 1]):
-                match = ledger.pair_matches[index]
-                ours, theirs = home_scores[match, run], away_scores[match, run]
+            for index in range(ledger.pair_starts[u64(pair)], ledger.pair_starts[u64(pair + 1)]):
+                cell = u64(ledger.pair_matches[u64(index)]), u64(run)
+                ours, theirs = home_scores[cell], away_scores[cell]
                 if side:
                     ours, theirs = theirs, ours
-                points += ledger.awards[(ours <= theirs) + (ours < theirs)]
+                points += ledger.awards[u64((ours <= theirs) + (ours < theirs))]
                 wins += ours > theirs
                 scored += ours
                 conceded += theirs
@@ -209,10 +217,10 @@ def place_by_key(keys: Ints, places: Ints, orders: Ints, level: Ints) -> None:
 
 @kernel
 def split_ties(
-    ledger: Ledger, totals: Ints, home_scores: Ints, away_scores: Ints, level: Ints,
+    ledger: Ledger, totals: Ints, home_scores: Ints, away_scores: Ints, level: Ints, packed: int,
     run_keys: Ints, lots: Ints, places: Ints, orders: Ints, split_by: Ints,
 ) -> None:  # fmt: skip
-    """Finish the runs that have level keys.
+    """Finish the runs that have level keys, from the criteria after those that were `packed`.
 
     A lot is drawn from `run_keys` and `lots[team]`, or is alphabetical if there are no lots.
     `split_by[place]` gets the criterion that parts a place from the next, in the last such run.
@@ -227,13 +235,13 @@ def split_ties(
         _fill(filled, 0)
         for team in range(teams):
             place = places[team, run]
-            order[place + filled[place]] = team
-            filled[place] += 1
+            order[u64(place + filled[u64(place)])] = team
+            filled[u64(place)] += 1
         waiting = 0
-        for place in range(teams):
-            if filled[place] > 1:
-                end = place + filled[place]
-                waiting = _push(jobs, waiting, place, end, 0, place, end)
+        for place in range(teams):  # with no branch to mispredict
+            end = place + filled[place]
+            _push(jobs, waiting, place, end, packed, place, end)
+            waiting += filled[place] > 1
         while waiting:
             waiting -= 1
             first, end, criterion = jobs[waiting, 0], jobs[waiting, 1], jobs[waiting, 2]
@@ -268,7 +276,7 @@ def split_ties(
                         jobs, waiting, start, place, criterion + 1, table_first, table_end
                     )
                 else:
-                    following = 0 if again else criterion + 1
+                    following = packed if again else criterion + 1
                     waiting = _push(jobs, waiting, start, place, following, start, place)
                 start = place
 

@@ -63,6 +63,9 @@ class Standings:
             for each in rules.order
         ]
         needed = (rules.meetings or 2) if rules.head_to_head_needs_all_meetings else 0
+        met = pairs[..., PLAYED].sum(axis=2) + np.eye(teams, dtype=int) * needed
+        np.add.at(met, (np.concatenate([home, away]), np.concatenate([away, home])), 1)
+        needed *= bool(met.min() < needed)  # by the season's end, there is nothing to check
         by_team = _index(np.stack([home, away]), teams)
         by_pair = _index(home[None] * teams + away, teams**2)
         self.ledger = Ledger(
@@ -98,13 +101,13 @@ class Standings:
         run_keys, lots = (keys(rng, runs), keys(rng, teams)) if rng else (_NO_KEYS, _NO_KEYS)
         for table, group in enumerate(self.tables):
             if runs == 1:  # every step is taken singly, so as to say which one split each tie
-                packed[:, 0] = -group
+                packed[:, 0], done = -group, 0
             else:
-                ranking.pack(ledger, totals, group, packed)
+                done = ranking.pack(ledger, totals, group, packed)
             ranking.place_by_key(packed, places[table], orders[table], level)
             outputs = (places[table], orders[table], split_by[table])
             scores = (home_scores, away_scores)
-            ranking.split_ties(ledger, totals, *scores, level, run_keys, lots, *outputs)
+            ranking.split_ties(ledger, totals, *scores, level, done, run_keys, lots, *outputs)
         for team, place in self.forced:
             ranking.force_place(team, place, places[-1], orders[-1])
         return Ranked(totals, places, orders, split_by)

@@ -101,6 +101,16 @@ def test_diverging_trials_do_not_end_the_search(league):
     assert any("diverged" in note for note in result.notes)
 
 
+def test_a_parameter_that_acts_in_steps_is_still_fitted(league):
+    class Stepped(Vsrs):
+        def values(self, league):
+            values = super().values(league)
+            return values | {"home_advantage": values["home_advantage"] // 5 * 5}
+
+    result = lc.tune(league, Stepped(home_advantage=22.5), only=["home_advantage"])
+    assert 5 <= result.values["home_advantage"] < 10
+
+
 def test_a_failed_fit_says_so(league):
     with pytest.raises(lc.LeaguecastError, match="The fit failed: vsrs gives no usable"):
         lc.tune(league, Brittle(k=0.2))
@@ -122,6 +132,8 @@ def test_the_file_gives_the_scores_reported_and_says_what_it_saw(league, tmp_pat
     again = lc.backtest(league, "vsrs", range(2017, 2022), params=tmp_path / "p.toml")
     assert again.summary["log_loss"][0] == score(result, "log_loss", "later")[1]
     assert not again.notes
+    (tmp_path / "mine.toml").write_text('extends = ["generic", "p.toml"]')
+    assert lc.load_league(tmp_path / "mine.toml").models["vsrs"] == result.values
     seen = lc.backtest(league, "vsrs", range(2015, 2022), params=tmp_path / "p.toml")
     assert "2015 to 2016 flatter it" in seen.notes[0]
 

@@ -13,13 +13,15 @@ if TYPE_CHECKING:
     from leaguecast.evaluation.selection import Between
     from leaguecast.models.protocol import Model
 
-_FINE = (
-    "log_loss margin_log_loss brier finals_brier rps position_rps bits difference standard_error"
-)
-DIGITS = dict.fromkeys(_FINE.split(), 4) | {
-    "margin_error": 2,
-    "points_error": 2,
-    "title_log_loss": 3,
+DIGITS = {
+    name: places
+    for places, names in {
+        2: "margin_error points_error",
+        3: "title_log_loss forecast observed coverage low high",
+        4: "log_loss margin_log_loss brier finals_brier rps position_rps bits",
+        5: "difference standard_error",
+    }.items()
+    for name in names.split()
 }
 
 

@@ -14,7 +14,9 @@ _STEP = 0.1  # of a standard error: above rounding noise, below the curvature
 _WIDEST_STEP = 0.02  # of the box
 _LONGEST_MOVE = 0.25  # of the box: about as far as a barely felt parameter goes in one move
 _SETTLED = 0.02  # log-likelihood
-_ROUNDS = 6
+_WORTHWHILE = 0.5  # log-likelihood: a round that gains less is the last
+_LEAPS = (-0.2, -0.05, 0.05, 0.2)  # of the box
+_ROUNDS = 12
 
 
 def descend(losses: Losses, start: Floats, unit: Callable[[Floats], float]) -> bool:
@@ -23,10 +25,25 @@ def descend(losses: Losses, start: Floats, unit: Callable[[Floats], float]) -> b
     for _ in range(_ROUNDS):
         here = losses(point)
         assert here is not None
-        if (before - here.sum()) / unit(here) < 25 * _SETTLED:
+        worthwhile = _WORTHWHILE * unit(here)
+        if before - here.sum() >= worthwhile:
+            point, before = _Descent(losses, point, here, unit(here)).run(), here.sum()
+            continue
+        point, lowest = _leap(losses, point, float(here.sum()))
+        if here.sum() - lowest < worthwhile:
             return True
-        point, before = _Descent(losses, point, here, unit(here)).run(), here.sum()
     return False
+
+
+def _leap(losses: Losses, point: Floats, lowest: float) -> tuple[Floats, float]:
+    """Try long moves of each parameter. A slope misleads about one that acts in steps."""
+    for axis in range(len(point)):
+        for place in {min(max(point[axis] + leap, 0), 1) for leap in _LEAPS} - {point[axis]}:
+            moved = point.copy()
+            moved[axis] = place
+            if (there := losses(moved)) is not None and there.sum() < lowest:
+                point, lowest = moved, float(there.sum())
+    return point, lowest
 
 
 class _Descent:

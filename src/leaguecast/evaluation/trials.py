@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -44,7 +45,11 @@ class Trials:
         limit: int,
         progress: Callable[[int, int], None] | None = None,
     ) -> None:
-        self.model, self.matches, self.rows = model, matches, rows
+        self.model, self.matches = model, matches
+        # An Elo pass is so quick that even gathering its rows would show in a trial's cost.
+        self.plain_elo = type(model).walk is MarginElo.walk
+        unbroken = self.plain_elo and rows[-1] - rows[0] == len(rows) - 1
+        self.rows: Any = slice(int(rows[0]), int(rows[-1]) + 1) if unbroken else rows
         self.objective, self.three_way = objective, three_way
         self.limit, self.progress = limit, progress
         self.played = matches.take(rows)
@@ -103,7 +108,7 @@ class Trials:
 
     def _margins(self, model: Model) -> tuple[Floats, Distribution | None]:
         """Expected margins, and their distributions unless the margins alone give the tips."""
-        if isinstance(model, MarginElo) and type(model).walk is MarginElo.walk:
+        if self.plain_elo and isinstance(model, MarginElo):
             return model.fit(self.matches).expected[self.rows], None
         forecasts = model.walk(self.matches, self.rows)
         return forecasts.margin(), forecasts
@@ -112,7 +117,7 @@ class Trials:
         if self.objective == "margin-log-loss":
             return scores.margin_log_loss(forecasts, self.margin)
         if type(forecasts) is NormalMargin:
-            mean, sd, win = forecasts.mean, np.array(forecasts.sd, float), forecasts.win
+            mean, sd, win = forecasts.mean, np.ascontiguousarray(forecasts.sd, float), forecasts.win
             if self.objective == "rps" and not self.golden_point:
                 return normal_rps(mean, sd, mean[:0] if win is None else win, self.margin)
             if self.objective == "log-loss" and not self.three_way:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
     from leaguecast.evaluation.backtest import Backtest
 
-_PERCENTS = ("tips", "bin", "forecast", "observed", "low", "high", "level", "coverage")
+_PERCENTS = ("tips", "bin", "level")
 
 
 class Table(StrEnum):

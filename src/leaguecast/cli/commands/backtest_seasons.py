@@ -8,7 +8,7 @@ from leaguecast.cli.output import Format, FormatOption, progress, show
 from leaguecast.cli.source import Source
 from leaguecast.errors import LeaguecastError
 
-_PERCENTS = ("probability", "points_coverage", "bin", "forecast", "observed", "low", "high")
+_PERCENTS = ("probability", "points_coverage", "bin")
 
 
 class Table(StrEnum):

@@ -56,6 +56,11 @@ def known_before(history: Matches, fixtures: Matches) -> Ints:
     return np.searchsorted(history.day, fixtures.day)
 
 
+def known_through(matches: Matches) -> Ints:
+    """How many rows fall on or before each row's day."""
+    return np.searchsorted(matches.day, matches.day, side="right")
+
+
 def scale_at(history: Matches, rows: Ints) -> Scale:
     """The league's scale from the matches before each of these rows."""
     scoring, total = sport(history), history.home_score + history.away_score
@@ -161,7 +166,7 @@ def results(matches: Matches) -> Results:
 
 
 def _results(matches: Matches) -> Results:
-    through = np.searchsorted(matches.day, matches.day, side="right")
+    through = known_through(matches)
     unit, score = scale_at(matches, through)
     total = matches.home_score + matches.away_score
     home, away = _chances(matches, "home"), _chances(matches, "away")

@@ -105,6 +105,10 @@ class Belief:
         place[self.teams] = self.dynamics.shared + PARTS * np.arange(len(self.teams))
         return place[teams]
 
+    @property
+    def laws(self) -> Floats:
+        return self.dynamics.laws(len(self.teams))
+
     def faded(self, keep: Floats, variance: Floats) -> "Belief":
         cov = self.cov * keep * keep[:, None]
         cov.flat[:: len(keep) + 1] += variance * (1 - keep**2)
@@ -112,7 +116,7 @@ class Belief:
 
     def on(self, day: int) -> "Belief":
         """On a later day of the same season."""
-        variance, rate, _ = self.dynamics.laws(len(self.teams))
+        variance, rate, _ = self.laws
         day = max(day, self.day)
         return replace(self.faded(np.exp(rate * (self.day - day)), variance), day=day)
 
@@ -157,7 +161,7 @@ class Belief:
         A forecast is the expected value less the offset, and the variance of the teams' share.
         """
         dynamics, mean, cov = self.dynamics, self.mean.copy(), self.cov.copy()
-        variance, rate, _ = dynamics.laws(len(self.teams))
+        variance, rate, _ = self.laws
         forecasts, last = np.empty((len(rows.day), 2)), int(rows.day.max(initial=self.day))
         state = (mean, cov, np.full(len(mean), self.day), variance, rate)
         sides = (self.classes(rows.home), self.classes(rows.away), dynamics.sign)

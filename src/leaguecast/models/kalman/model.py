@@ -24,6 +24,7 @@ from leaguecast.models.protocol import Fitted, Model
 from leaguecast.models.sampler import Sampler
 
 _PAIRED = 7 / 8  # the share of rugby league matches whose scores are rounded to even numbers
+_WILD = 25  # the most that one squared error counts for, in variances
 _GOAL_NOISE = 0.85  # a margin's variance in `Goals`, over that of Poisson goals
 _GOAL_SLACK = 0.1  # how much more a league must show before its forecasts widen
 
@@ -94,6 +95,16 @@ class FittedKalman(Fitted):
         gain: Floats = self.values["sharpness"] * (1 + self.values["widening"] * (progress - 0.5))
         return gain
 
+    def variance_scale(self, rows: Ints) -> Floats:
+        """How large the errors before each row have been, over what the filter expected.
+
+        Scaling every variance by it leaves the estimates as they are, and the intervals honest.
+        """
+        seen, (expected, doubt) = self.strength.rows, self.strength.forecasts.T
+        expected = expected + seen.offset
+        errors = seen.value / np.sqrt(1 + seen.curve * expected**2) - expected
+        return evidence.running(np.minimum(errors**2 / (doubt + seen.noise), _WILD), rows, 1, 50)
+
     def _shift(self, fixtures: Matches) -> Floats:
         home, away = self.model.shift(self.matches, fixtures)
         return home - away
@@ -154,12 +165,14 @@ class FittedKalman(Fitted):
         lead = gain * (lead + parameters.HOME_ADVANTAGE * ~fixtures.neutral[rows])
         if self.market:
             lead += forecasts(self.market)[:, 0]
-        lead, doubt = unit * lead + self._shift(fixtures)[rows], doubt * gain**2
+        lead = unit * lead + self._shift(fixtures)[rows]
         total = np.maximum(2 * score + unit * forecasts(self.tempo)[:, 0], score / 2)
 
         before = evidence.known_before(matches, fixtures)[rows]
         errors = seen.margin / np.sqrt(1 + self.curve * self.lead**2) - self.lead
-        excess = np.minimum(errors**2, 25) - self.gain**2 * self.strength.forecasts[:, 1]
+        scale = self.variance_scale(evidence.known_before(matches, matches))
+        excess = np.minimum(errors**2, _WILD) - scale * self.gain**2 * self.strength.forecasts[:, 1]
+        doubt = doubt * gain**2 * self.variance_scale(before)
         if self.sport == "goals":
             noise = evidence.running(excess, before, _GOAL_NOISE, 200)
             doubt += (noise - _GOAL_NOISE - _GOAL_SLACK).clip(0)
@@ -177,7 +190,8 @@ class FittedKalman(Fitted):
         teams = np.union1d(fixtures.home, fixtures.away)
         belief = self.belief(self.strength, int(fixtures.season[0]), teams)
         gain = self.gain_at(evidence.progress(self.matches, fixtures))
-        units = gain * evidence.scale(self.matches, fixtures).unit
+        scale = self.variance_scale(evidence.known_before(self.matches, fixtures))
+        units = gain * np.sqrt(scale) * evidence.scale(self.matches, fixtures).unit
         return KalmanSampler(self.distribution(fixtures), fixtures, belief, units, cold)
 
     def ratings(self) -> pl.DataFrame:

@@ -11,6 +11,7 @@ from leaguecast.models.distributions import Counts, Distribution, Scores
 
 ROUTED = 0.25  # of the usual total
 _REACH = 6  # SDs
+_GRID_REACH = 5
 _MAX_GRID = 500  # scores a side; a sport that needs more gets margins only
 _NONE: Floats = np.zeros(1)
 
@@ -42,11 +43,6 @@ def _raised(size: Floats, total: Floats, sd: Floats, paired: float) -> Floats:
         routed = _normal_cdf((size - step - total) / sd)
         raised += share * routed * step * (_low_scores(total, step) - 1)
     return raised
-
-
-def _by_margin(chances: Floats) -> Floats:
-    """A view that lays each margin's chance along its diagonal of the score grid."""
-    return sliding_window_view(chances, (chances.shape[1] + 1) // 2, axis=1)[:, :, ::-1]
 
 
 def _steps(paired: float) -> list[tuple[int, float]]:
@@ -123,28 +119,32 @@ class Points(Distribution):
         return chance
 
     def _grid_size(self) -> int:
-        spread = _REACH * np.hypot(self.sd, self.total_sd)
-        highest = np.maximum((self.total + spread) / 2, _REACH * self.sd) + np.abs(self.mean)
+        spread, lead = _GRID_REACH * np.hypot(self.sd, self.total_sd), np.abs(self.mean)
+        highest = np.maximum((self.total + lead + spread) / 2, lead + (_GRID_REACH + 1) * self.sd)
         return int(highest.max(initial=0)) + 3
 
     def scores(self) -> Floats | None:
         size = self._grid_size()
         if size > _MAX_GRID:
             return None
-        grid = np.zeros((len(self), size, size))
-        for step, share in _steps(self.paired):
-            count = len(range(0, size, step))
-            margins = step * np.arange(-count, count)[:, None]
-            of_margin = share * np.diff(self._at_most(margins, step), axis=0).T
-            below = self._of_loser(step * np.arange(-2, 2 * count - 1)[:, None], step).T
-            part = _by_margin(of_margin) * sliding_window_view(
-                below[:, 2:] - below[:, :-2], count, 1
-            )
-            low = _low_scores(self.total, step)[:, None]
-            routed = _by_margin(of_margin * below[:, np.abs(np.arange(1 - count, count))] / low)
-            loser = np.minimum.outer(np.arange(count), np.arange(count))
-            np.add(part, routed, out=part, where=loser < low[:, None])
-            grid[:, ::step, ::step] += part
+        grid = self._grid(size, 1, 1 - self.paired)
+        if self.paired:
+            grid[:, ::2, ::2] += self._grid((size + 1) // 2, 2, self.paired)
+        return grid
+
+    def _grid(self, size: int, step: int, share: float) -> Floats:
+        """The chances of the first `size` multiples of `step` a side."""
+        margins = step * np.arange(-size, size)[:, None]
+        of_margin = share * np.diff(self._at_most(margins, step), axis=0).T
+        below = self._of_loser(step * np.arange(-2, 2 * size - 1)[:, None], step).T.copy()
+        # With margins falling along the array, each row of the grid is one window of it.
+        by_margin = sliding_window_view(of_margin[:, ::-1].copy(), size, axis=1)[:, ::-1]
+        grid: Floats = by_margin * sliding_window_view(below[:, 2:] - below[:, :-2], size, axis=1)
+        low = _low_scores(self.total, step)[:, None]
+        for loser in range(min(int(low.max(initial=0)), size)):
+            routed = below[:, : size - loser] * ((loser < low) / low)
+            grid[:, loser:, loser] += routed * of_margin[:, size - 1 : 2 * size - 1 - loser]
+            grid[:, loser, loser + 1 :] += routed[:, 1:] * of_margin[:, loser : size - 1][:, ::-1]
         return grid
 
     def expected_scores(self) -> tuple[Floats, Floats] | None:

@@ -37,7 +37,7 @@ def _drift(belief: Belief, teams: Ints, days: Ints, units: Floats) -> tuple[Drif
     spreads a ladder.
     """
     states = belief.classes(teams)[:, None] + np.arange(PARTS)
-    rate = belief.dynamics.laws(len(belief.teams))[1][states]
+    rate = belief.laws[1][states]
     keep, sd = np.zeros((2, len(days), len(teams)))
     cov = np.zeros((len(days), len(teams), len(teams)))
     with_total, total = np.zeros(states.shape), np.ones(len(teams))

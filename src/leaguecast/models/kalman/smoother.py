@@ -37,7 +37,7 @@ def smoothed(steps: Iterable[Step], rows: Rows) -> Floats:
     pull, information = np.zeros(size), np.zeros((size, size))
     for step in reversed(seasons):
         belief, part = step.opening, rows.part(step.stint.rows)
-        trace, rate = _traced(step, part), belief.dynamics.laws(len(belief.teams))[1]
+        trace, rate = _traced(step, part), belief.laws[1]
         sides = (belief.classes(part.home), belief.classes(part.away), belief.dynamics.sign)
         elapsed = np.diff(part.day, prepend=belief.day).astype(np.int64)
         _smooth(pull, information, rate, *sides, elapsed, part.features, *trace[1:])

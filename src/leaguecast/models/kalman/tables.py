@@ -25,15 +25,16 @@ class _Now(NamedTuple):
     day: int
     unit: float
     gain: float
+    variance_scale: float
 
     @classmethod
     def of(cls, fitted: "FittedKalman") -> "_Now":
         matches, season = fitted.matches, fitted.matches.current_season
         day = max(fitted.strength.last.day, int(matches.day[matches.season == season].min()))
         progress = evidence.progress_at(matches, np.array([season]), np.array([day]))
-        unit = evidence.scale_at(matches, np.array([len(matches)])).unit[0]
-        teams = np.flatnonzero(matches.active[season])
-        return cls(season, teams, day, float(unit), float(fitted.gain_at(progress)[0]))
+        end, teams = np.array([len(matches)]), np.flatnonzero(matches.active[season])
+        unit, gain = evidence.scale_at(matches, end).unit, fitted.gain_at(progress)
+        return cls(season, teams, day, unit[0], gain[0], fitted.variance_scale(end)[0])
 
 
 def _with_interval(frame: pl.DataFrame, column: str = "rating") -> pl.DataFrame:
@@ -52,7 +53,7 @@ def _standing(fitted: "FittedKalman", block: "Block", now: _Now) -> Floats:
         weights[np.arange(len(now.teams)), belief.classes(now.teams) + part] = now.unit
     weights -= weights.mean(axis=0)
     standing = np.full((2, len(fitted.matches.teams)), np.nan)
-    variance = (weights @ belief.cov * weights).sum(axis=1)
+    variance = now.variance_scale * (weights @ belief.cov * weights).sum(axis=1)
     standing[:, now.teams] = weights @ belief.mean, np.sqrt(variance)
     return standing
 
@@ -71,6 +72,7 @@ def _through_time(fitted: "FittedKalman", block: "Block", hindsight: bool = Fals
     """`[2, side, played row]`: the mean and SD."""
     follow = smoother.smoothed if hindsight else smoother.filtered
     mean, variance = follow(steps(block.first, block.rows, fitted.stints), block.rows).T
+    variance *= fitted.variance_scale(evidence.known_through(fitted.matches))
     unit = fitted.seen.unit * (fitted.gain if block is fitted.strength else 1)
     scaled: Floats = (np.array([mean, np.sqrt(variance)]) * unit)[..., fitted.matches.played]
     return scaled
@@ -104,7 +106,8 @@ def _effect_states(fitted: "FittedKalman") -> tuple[Floats, Floats]:
     mean = now.gain * (belief.mean[:count] + HOME_ADVANTAGE * (np.arange(count) == 0))
     if fitted.market:
         mean += fitted.market.last.mean[:count]
-    return now.unit * mean, (now.unit * now.gain) ** 2 * belief.cov[:count, :count]
+    cov = now.variance_scale * now.gain**2 * belief.cov[:count, :count]
+    return now.unit * mean, now.unit**2 * cov
 
 
 def effects(fitted: "FittedKalman") -> pl.DataFrame:

@@ -59,11 +59,11 @@ class _Descent:
         self.last = (start, here)
         probes = [self._probe(axis, here) for axis in range(len(start))]
         self.steps = np.array([step for step, _ in probes])
-        slopes = np.stack([slope for _, slope in probes], axis=1)
-        self.felt = np.flatnonzero(slopes.any(axis=0))
-        slopes = slopes[:, self.felt]
-        self.first_slope = slopes.sum(axis=0)
-        curvature = slopes.T @ slopes + np.eye(len(self.felt)) / _LONGEST_MOVE**2
+        slopes = np.array([slope for _, slope in probes])
+        self.felt = np.flatnonzero(slopes.any(axis=1))
+        slopes = slopes[self.felt]
+        self.first_slope = slopes.sum(axis=1)
+        curvature = slopes @ slopes.T + np.eye(len(self.felt)) / _LONGEST_MOVE**2
         self.axes = np.linalg.inv(np.linalg.cholesky(curvature)).T
 
     def _slopes(self, point: Floats, here: Floats, axis: int, step: float) -> Floats:
@@ -71,7 +71,7 @@ class _Descent:
             moved = point.copy()
             moved[axis] += signed
             if 0 <= moved[axis] <= 1 and (there := self.losses(moved)) is not None:
-                return (there - here) / (signed * self.unit)
+                return (there - here) * (1 / (signed * self.unit))
         return np.zeros(len(here))
 
     def _probe(self, axis: int, here: Floats) -> tuple[float, Floats]:
@@ -111,10 +111,12 @@ class _Descent:
         return turned
 
     def run(self) -> Floats:
-        from scipy.optimize import LinearConstraint, minimize
+        from scipy.optimize import minimize
 
         if len(self.felt):
-            box = LinearConstraint(self.axes, -self.start[self.felt], 1 - self.start[self.felt])
+            walls, start = np.vstack([self.axes, -self.axes]), self.start[self.felt]
+            room = np.concatenate([start, 1 - start])
+            box: Any = {"type": "ineq", "fun": lambda at: room + walls @ at, "jac": lambda _: walls}
             minimize(
                 self._height,
                 np.zeros(len(self.felt)),

@@ -74,6 +74,7 @@ def test_the_template_shows_every_setting_with_a_valid_example():
         ("runs = 0", "runs: Input should be greater"),
         ('league = "afk"', "league: Unknown league 'afk'"),
         ('model = "elo.py"', "model: "),
+        ('site = "."', "site: give the site a folder of its own"),
         ("params = 5", "params: give a table"),
         ("params = { kk = 5 }", "params: arc-elo has no parameter 'kk'"),
         ('params = "none.toml"', "params: "),

@@ -51,6 +51,8 @@ def test_a_tip_is_revised_until_kick_off_and_never_after(club, time, now, revise
     club.update(now)
     assert (club.tip("AB")["p_home"] < first["p_home"]) == revised
     assert (frozen(club.tip("AB")) == frozen(first)) != revised
+    earlier = lc.tips(club.folder, as_of="2025-02-26").filter(home="Ants")
+    assert frozen(earlier.row(named=True)) == frozen(first)
 
 
 def test_kick_off_during_an_update_closes_the_match(club):
@@ -142,6 +144,7 @@ def test_a_postponed_match_keeps_its_identity(club, keeps_old_row):
     second = club.tip("AB")
     assert (second["date"], second["as_of"]) == (dt.date(2025, 3, 12), dt.date(2025, 3, 7))
     club.set(SHIFT)
+    club.play(2)
     club.rows["AB"]["score"] = "0,1"
     club.update("2025-03-12 22:00")
     assert frozen(club.tip("AB")) == frozen(second)
@@ -185,6 +188,24 @@ def test_a_tip_follows_its_team_when_the_hosts_are_swapped(club):
     after = club.tip("BA")
     assert (after["winner"], after["probability"]) == (before["winner"], before["probability"])
     assert (after["p_away"], after["margin"]) == (before["p_home"], -before["margin"])
+
+
+def test_a_respelt_club_keeps_its_record(club):
+    club.update("2025-02-25 09:00")
+    club.play(1)
+    club.update("2025-03-04 09:00")
+    before = club.tip("AB")
+    with (club.folder / "league.toml").open("a") as league:
+        league.write('[teams]\n"Ants City" = { aliases = ["Ants"] }')
+    club.update("2025-03-05 09:00", backfill=True)
+    tips = lc.tips(club.folder, all=True)
+    assert len(tips) == 4
+    assert tips.select("home", "p_home", "backfilled").row(0) == (
+        "Ants City",
+        before["p_home"],
+        False,
+    )
+    assert "Ants" not in lc.recorded_odds(club.folder)["team"]
 
 
 def test_a_weekly_update_covers_a_midweek_round(club):

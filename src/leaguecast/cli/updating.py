@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from leaguecast.cli.odds import show_outcomes
 from leaguecast.cli.output import Format, show, tell
+from leaguecast.text import printable
 
 if TYPE_CHECKING:
     from leaguecast.workspace.update import Update
@@ -15,6 +16,8 @@ def show_update(done: "Update", form: Format) -> None:
         show_outcomes(done.season, form)
     else:
         show(done.fitted.ratings(), form, title=f"{done.fitted.model.name} ratings")
+    if form is Format.table and (notice := done.workspace.settings.notice):
+        print(printable(f"\n{notice}"))  # so that it travels with the table
     counts = {"tip": done.new_tips, "season forecast": done.new_forecasts}
     added = " and ".join(f"{n} {word}{'s' * (n > 1)}" for word, n in counts.items() if n)
     label = "" if done.live else ", labelled as made afterwards"

@@ -58,6 +58,11 @@ class Workspace:
             )
         self.folder, self.settings = found, read_settings(found / SETTINGS)
         self.history, self.site = found / HISTORY, self._path(self.settings.site)
+        site, own = self.site.resolve(), (found / MATCHES).resolve()
+        if found.resolve().is_relative_to(site) or site.is_relative_to(own):
+            raise LeaguecastError(
+                f'{found / SETTINGS}: site: give the site a folder of its own, such as "site".'
+            )
 
     def _path(self, name: str) -> Path:
         return self.folder / Path(name).expanduser()
@@ -134,8 +139,9 @@ class Workspace:
             if not (own or downloads):
                 downloads = fetch(self.league, start=start)
         if not (own or downloads):
+            download = ", or update without --offline" * self.downloading
             raise LeaguecastError(
-                f"This workspace has no matches. Put a match file in {self.folder / MATCHES}."
+                f"This workspace has no matches. Put a file in {self.folder / MATCHES}{download}."
             )
         preferred = [self._path(name) for name in settings.prefer]
         corrections = [path for path in [self.folder / CORRECTIONS] if path.exists()]

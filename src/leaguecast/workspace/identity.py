@@ -30,6 +30,25 @@ def pair_up(known: Sequence[Row], listed: Sequence[Row]) -> dict[int, Row]:
     return paired
 
 
+def renamed(known: Sequence[Row], listed: Sequence[Row]) -> dict[str, str]:
+    """Clubs whose name has been respelt: another name holds most of a vanished one's fixtures."""
+    before, now = _fixtures(known), _fixtures(listed)
+    return {
+        old: new
+        for old in before.keys() - now.keys()
+        for new in sorted(now)
+        if 2 * len(before[old] & now[new]) > len(before[old])
+    }
+
+
+def _fixtures(rows: Sequence[Row]) -> dict[str, set[tuple[Any, ...]]]:
+    by_team = defaultdict(set)
+    for row in rows:
+        by_team[row["home"]].add((row["date"], "hosts", row["away"]))
+        by_team[row["away"]].add((row["date"], "visits", row["home"]))
+    return dict(by_team)
+
+
 def _meeting(row: Row) -> tuple[str, ...]:
     return row["season"], *sorted((row["home"], row["away"]))
 

@@ -14,10 +14,10 @@ from leaguecast.matches.table import DateLike, Matches
 from leaguecast.workspace.folder import Folder, Workspace
 from leaguecast.workspace.history import open_history
 from leaguecast.workspace.odds import read_odds
-from leaguecast.workspace.tipping import reached, read_tips
+from leaguecast.workspace.tipping import read_tips
 
 _ROUND = dt.timedelta(days=10)  # a round's matches start within this of each other
-_WEEKEND = dt.timedelta(days=3)
+_TIPPED = pl.col("made_at").is_not_null()
 
 
 @contextmanager
@@ -44,9 +44,8 @@ def tips(
     workspace.give_notice()
     cut, league = workspace.cut_off(as_of), workspace.league
     with _history(workspace) as history:
-        day, frame = cut or reached(history), read_tips(history, cut)
-    tipped = pl.col("as_of") <= (cut or dt.date.max)
-    if day is None or frame.filter(tipped).is_empty():
+        frame = read_tips(history, cut)
+    if not frame["made_at"].count():
         raise LeaguecastError(
             "No tip has been recorded. Add fixtures with blank scores and run `leaguecast update`, "
             "or tip the matches played with `leaguecast update --backfill`."
@@ -54,19 +53,19 @@ def tips(
     matches = Matches.build(frame, league)
     frame = score(matches.frame.select(frame.columns), is_three_way(matches))
     if round is None and season is None:
-        return (frame if all else frame.filter(_latest_round(matches, tipped, day))).filter(tipped)
-    label = frame.filter(tipped)["season"][-1]
-    frame = frame.filter(
-        tipped, season=label if season is None else matches.seasons[matches.find_season(season)]
-    )
+        return (frame if all else frame.filter(_latest_round(matches))).filter(_TIPPED)
+    frame = frame.filter(_TIPPED)
+    label = frame["season"][-1] if season is None else matches.seasons[matches.find_season(season)]
+    frame = frame.filter(season=label)
     return frame if round is None else _named_round(frame, str(round))
 
 
-def _latest_round(matches: Matches, tipped: pl.Expr, day: dt.date) -> pl.Series:
-    """The round that was to come on a day, played or not; or else the last that was tipped."""
+def _latest_round(matches: Matches) -> pl.Series:
+    """The round that was to come when tips were last made, with all of its matches."""
     frame, date = matches.frame, pl.col("date")
-    last: dt.date = frame.filter(tipped)["date"][-1]
-    waiting = tipped & (date >= (day if day <= last else last - _WEEKEND))
+    waiting = _TIPPED & (
+        date >= pl.min_horizontal(pl.col("as_of").max(), date.filter(_TIPPED).max())
+    )
     status = pl.when(waiting).then(pl.lit("scheduled")).otherwise(pl.lit("postponed"))
     rows = next_round(matches.with_rows(frame.with_columns(status=status)))
     label, end = frame.select("round", "date").row(int(rows[-1]))

@@ -12,7 +12,7 @@ import polars as pl
 from leaguecast.evaluation.scores import actual_margin
 from leaguecast.matches.table import Matches
 from leaguecast.models.forecast import Forecast
-from leaguecast.workspace.identity import CALLED_OFF, Row, pair_up
+from leaguecast.workspace.identity import CALLED_OFF, Row, pair_up, renamed
 from leaguecast.workspace.rounds import day_begins, starts
 
 _MATCH: dict[str, Any] = {
@@ -25,6 +25,7 @@ _MATCH: dict[str, Any] = {
 }
 _STORED = (*_MATCH, "starts")
 _FIGURES = ("p_home", "p_draw", "p_away", "margin", "margin_sd")
+_EVER = str(dt.date.max)
 _UNLISTED = "unlisted"  # the status of a tipped fixture that no source has any more
 
 # The last tip made before the match started or, failing that, the last made afterwards.
@@ -33,7 +34,7 @@ SELECT * FROM (
     SELECT *, row_number() OVER (PARTITION BY match ORDER BY late, number DESC) AS place FROM (
         SELECT tips.id AS number, match, made_at, as_of, model, tips.home AS tipped_home,
             p_home, p_draw, p_away, margin, margin_sd, backfilled OR made_at >= starts AS late
-        FROM tips JOIN matches ON matches.id = match
+        FROM tips JOIN matches ON matches.id = match WHERE as_of <= ?
     )
 ) WHERE place = 1
 """
@@ -44,7 +45,7 @@ def stamp(moment: dt.datetime) -> str:
     return moment.astimezone(dt.UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
-def reached(history: Connection) -> dt.date | None:
+def _reached(history: Connection) -> dt.date | None:
     """The latest day for which anything has been recorded."""
     days = "SELECT as_of AS day FROM tips UNION ALL SELECT date FROM forecasts"
     day = history.execute(f"SELECT max(day) FROM ({days})").fetchone()[0]
@@ -75,6 +76,11 @@ class TipBook:
         margins = pl.Series(actual_margin(followed), nan_to_null=True)
         frame = followed.frame.with_columns(actual_margin=margins, starts=starts(followed))
         listed = frame.select(_STORED).rows(named=True)
+        for old, new in renamed(known, listed).items():
+            history.execute("UPDATE OR IGNORE odds SET team = ? WHERE team = ?", (new, old))
+            for side in ("home", "away"):
+                history.execute(f"UPDATE matches SET {side} = ? WHERE {side} = ?", (new, old))
+                known = [match | {side: new} if match[side] == old else match for match in known]
         paired = pair_up(known, listed)
         self._numbers = defaultdict(list)
         for position, row in enumerate(listed):
@@ -126,9 +132,9 @@ class TipBook:
         displaces a live one. It revises its own kind only as a replay moves forward, and only
         before the replay's own kick-off. With no `as_of`, each knew the days before its match.
         """
-        in_force = {row["match"]: row for row in self.history.execute(_IN_FORCE)}
+        in_force = {row["match"]: row for row in self.history.execute(_IN_FORCE, [_EVER])}
         matches = {row["id"]: row for row in self.history.execute("SELECT * FROM matches")}
-        forwards = as_of is not None and as_of >= (reached(self.history) or as_of)
+        forwards = as_of is not None and as_of >= (_reached(self.history) or as_of)
         replay_time = stamp(day_begins(as_of, self.league)) if as_of else ""
         table = forecast.table(scorelines=False).select("home", *_FIGURES).rows(named=True)
         added = 0
@@ -166,14 +172,14 @@ def _same(old: Row, tip: Row, model: str) -> bool:
 def read_tips(history: Connection, as_of: dt.date | None) -> pl.DataFrame:
     """Every listed match in date order, with the tip that counts, where it has one.
 
-    With `as_of`, later results are hidden.
+    With `as_of`, later results and later tips are hidden.
     """
     schema = _MATCH | dict.fromkeys(("made_at", "as_of", "model", "tipped_home"), pl.String)
     schema |= dict.fromkeys(_FIGURES, pl.Float64) | {"late": pl.Int8}
     rows = history.execute(
         f"SELECT {', '.join(schema)} FROM matches LEFT JOIN ({_IN_FORCE}) ON match = id "
         "WHERE status != ? ORDER BY date, starts, home, away",
-        (_UNLISTED,),
+        (str(as_of or _EVER), _UNLISTED),
     )
     frame = pl.DataFrame([tuple(row) for row in rows], schema, orient="row").with_columns(
         pl.col("date", "as_of").str.to_date("%F"),
@@ -186,7 +192,7 @@ def read_tips(history: Connection, as_of: dt.date | None) -> pl.DataFrame:
             pl.when(~later).then(pl.col(results)).name.keep(),
             status=pl.when(reopened).then(pl.lit("scheduled")).otherwise("status"),
         )
-    swapped = pl.col("tipped_home") != pl.col("home")
+    swapped = pl.col("tipped_home") == pl.col("away")
     frame = frame.with_columns(
         p_home=pl.when(swapped).then("p_away").otherwise("p_home"),
         p_away=pl.when(swapped).then("p_home").otherwise("p_away"),

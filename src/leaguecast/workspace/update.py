@@ -1,13 +1,13 @@
 """The weekly update: download, merge, rate, tip, simulate, record and rebuild the site."""
 
 import datetime as dt
+import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 from sqlite3 import Connection
 from zoneinfo import ZoneInfo
 
 import numpy as np
-import polars as pl
 
 from leaguecast.competition.implied import with_implied_fixtures
 from leaguecast.errors import LeaguecastError, warn
@@ -79,11 +79,16 @@ def update(
         matches = everything.before(cut)
         fitted = model.fit(matches)
         season, excuse = _simulate(fitted, workspace.settings.runs, progress)
-        waiting = matches.has_status("scheduled") & (matches.day >= day_number(day))
         if live:
             waiting = rounds.to_come(matches, clock())
             _mention_overdue(matches, clock())
+        else:
+            waiting = matches.has_status("scheduled") & (matches.day >= day_number(day))
         fixtures = matches.take(rounds.to_tip(matches, waiting, day))
+        if not (len(fixtures) or (season and season.mode == "finished")):
+            logging.getLogger("leaguecast").info(
+                "No match to come is listed, so none is tipped. Add fixtures with blank scores."
+            )
         forecast = Forecast(fixtures, fitted.distribution(fixtures)) if len(fixtures) else None
         with open_history(workspace.history) as history:
             seasons = {matches.seasons[matches.coming_season], *fixtures.frame["season"]}
@@ -130,7 +135,7 @@ def _simulate(fitted: Fitted, runs: int, progress: Progress | None) -> tuple[Sea
     try:
         return simulate(fitted, runs, focus=focus(fitted.matches), progress=progress), ""
     except LeaguecastError as error:
-        warn(f"There are ratings and tips, but no season odds. {error}")
+        warn(f"There are no season odds. {error}")
         return None, str(error)
 
 
@@ -158,5 +163,5 @@ def _edition(
         unsimulated=excuse,
         odds=odds.read_odds(history, matches.seasons[season], cut).drop("season"),
         since=odds.before_last_round(history, matches, season),
-        tips=tips.filter(pl.col("as_of") <= (cut or dt.date.max)),
+        tips=tips.drop_nulls("made_at"),
     )

@@ -8,6 +8,7 @@ import sys
 import warnings
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass
+from functools import cache
 from importlib import import_module
 from typing import Annotated, Any
 
@@ -70,18 +71,24 @@ def _build(arguments: list[str]) -> typer.Typer:
 
 
 class _Notices(logging.Handler):
+    """Tells each thing once, however many fits or seasons bring it up."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.tell = cache(tell)
+
     def emit(self, record: logging.LogRecord) -> None:
-        tell(record.getMessage())
+        self.tell(record.getMessage())
 
 
 def run(arguments: list[str]) -> int:
     """Run one command line and return its exit status."""
-    log = logging.getLogger("leaguecast")
-    log.handlers, log.propagate = [_Notices()], False
+    log, notices = logging.getLogger("leaguecast"), _Notices()
+    log.addHandler(notices)
     log.setLevel(logging.INFO)
     with warnings.catch_warnings():
-        warnings.simplefilter("default", LeaguecastWarning)
-        warnings.showwarning = lambda message, *_, **__: tell(f"Warning: {message}")
+        warnings.simplefilter("always", LeaguecastWarning)
+        warnings.showwarning = lambda message, *_, **__: notices.tell(f"Warning: {message}")
         try:
             _build(arguments)(arguments, prog_name="leaguecast")
         except LeaguecastError as error:
@@ -92,6 +99,8 @@ def run(arguments: list[str]) -> int:
             return 2
         except SystemExit as stop:
             return int(stop.code or 0)
+        finally:
+            log.removeHandler(notices)
     return 0
 
 

@@ -55,7 +55,7 @@ def next_round(matches: Matches) -> Ints:
         sides = np.stack([matches.home[rows], matches.away[rows]], axis=1)
         return rows[np.unique(np.unique(sides, return_index=True)[1] // 2)]
     day = pl.col("date").to_physical()
-    waiting = season.with_columns(day=day, usual=day.median().over("round"))
+    waiting = season.with_columns(day=day, usual=day.quantile(0.25, "lower").over("round"))
     waiting = waiting.filter(pl.col("index").is_in(rows.tolist()))
     moved = (pl.col("day") - pl.col("usual")).abs() > _ROUND_DAYS
     on_time = waiting.filter(~moved)

@@ -17,8 +17,10 @@ _BATCH = 64  # matches whose score grids are held at once
 
 def golden_point_share(fixtures: Matches) -> Floats:
     """For each fixture, the share of level scores that golden point goes on to settle."""
-    seasons = zip(fixtures.seasons, fixtures.years, strict=True)
-    shares = np.array([fixtures.league.usual_rules(*season).golden_point for season in seasons])
+    shares = np.zeros(len(fixtures.seasons))
+    for season in np.unique(fixtures.season):
+        rules = fixtures.league.usual_rules(fixtures.seasons[season], fixtures.years[season])
+        shares[season] = rules.golden_point
     share: Floats = shares[fixtures.season]
     return share
 

@@ -10,10 +10,9 @@ from leaguecast.matches.sheets import Sheet
 
 
 def with_prices(frame: pl.DataFrame, sheet: Sheet, layout: Layout) -> pl.DataFrame:
+    frame = frame.with_columns(_odds([frame[name] for name in ODDS if name in frame.columns]))
     for name in frame.columns:
-        if name in ODDS:
-            frame = frame.with_columns(_odds(frame[name]).alias(name))
-        elif name == "home_line" or (name not in HEADINGS and name not in layout.columns):
+        if name == "home_line" or (name not in HEADINGS and name not in layout.columns):
             values = cells.numbers(frame[name])
             if name == "home_line" or values.is_finite().sum() > values.is_nan().sum():
                 frame = frame.with_columns(pl.when(values.is_finite()).then(values).alias(name))
@@ -30,7 +29,7 @@ def _books(sheet: Sheet, layout: Layout) -> list[pl.Expr]:
     for book, headings in layout.odds.items():
         if headings[0] in places and headings[2] in places:
             home, draw, away = (
-                _odds(sheet.cells[:, places[heading]]).alias(name)
+                _odds([sheet.cells[:, places[heading]]])[0].alias(name)
                 if heading in places
                 else pl.lit(None, pl.Float64).alias(name)
                 for name, heading in zip(ODDS, headings, strict=True)
@@ -40,15 +39,21 @@ def _books(sheet: Sheet, layout: Layout) -> list[pl.Expr]:
     return books
 
 
-def _odds(column: pl.Series) -> pl.Expr:
+def _odds(columns: list[pl.Series]) -> list[pl.Expr]:
     """Decimal odds, null where unusable, from decimal, fractional or American ones."""
-    values = cells.numbers(column, _price)
-    price = pl.lit(values)
-    if (values <= -100).any() and not values.is_between(1, 100, closed="none").any():
-        price = pl.when(price.abs() >= 100).then(
-            1 + pl.when(price > 0).then(price / 100).otherwise(-100 / price)
-        )
-    return pl.when(price.is_finite() & (price > 1)).then(price)
+    values = [cells.numbers(column, _price).rename(column.name) for column in columns]
+    american = any((each <= -100).any() for each in values) and not any(
+        each.is_between(1, 100, closed="none").any() for each in values
+    )
+    found = []
+    for each in values:
+        price = pl.lit(each)
+        if american:
+            price = 1 + pl.when(price >= 100).then(price / 100).when(price <= -100).then(
+                -100 / price
+            )
+        found.append(pl.when(price.is_finite() & (price > 1)).then(price).alias(each.name))
+    return found
 
 
 def _price(text: str) -> float | None:

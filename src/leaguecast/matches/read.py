@@ -85,7 +85,9 @@ def examine(
         return None, findings
     frame = without_rearranged(merge(frame, league, findings), league, findings)
     frame = with_stages(frame, league)
-    matches = Matches.build(frame.select(pl.exclude("^_.*$")), league)
+    frame = frame.select(pl.exclude("^_.*$"))
+    # The table's full sort compares names, and is far quicker on rows already in date order.
+    matches = Matches.build(frame if frame["date"].is_sorted() else frame.sort("date"), league)
     return matches if start is None else matches.since(start), findings
 
 

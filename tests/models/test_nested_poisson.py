@@ -198,7 +198,7 @@ def test_the_published_regressions(real, published):
         if team != "Austin FC":
             np.testing.assert_allclose(coefficients(fitted, team), theirs, atol=2e-7, rtol=0)
             continue
-        # The author's pool kept 64 of its 514 ratings from an earlier version of the history.
+        # In the author's pool, 64 of the 514 opponents' ratings are a few points from ours.
         pool = published("expansion_pool")
         x = pool["B_Elo_Before"].to_numpy() + 100 * pool["B_Home"].to_numpy()
         np.testing.assert_allclose(

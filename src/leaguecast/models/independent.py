@@ -6,7 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from leaguecast.arrays import Floats
-from leaguecast.models.distributions import Cells, Counts, Distribution, Scores
+from leaguecast.models.distributions import Counts, Distribution, Scores
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,10 +18,6 @@ class IndependentScores(Distribution):
 
     def scores(self) -> Floats:
         return self.home[:, :, None] * self.away[:, None, :]
-
-    def cells(self) -> Cells:
-        home, away = np.nonzero(np.outer(self.home.any(axis=0), self.away.any(axis=0)))
-        return Cells(home, away, self.home[:, home] * self.away[:, away])
 
     def results(self) -> Floats:
         fewer = np.tri(self.home.shape[1], k=-1)

@@ -6,7 +6,7 @@ score = 4 * Poisson tries + 2 * binomial conversions + 2 * Poisson penalty goals
 
 import logging
 import math
-from typing import ClassVar, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -18,6 +18,9 @@ from leaguecast.models.goal_counts import poisson_chances
 from leaguecast.models.independent import IndependentScores
 from leaguecast.models.parameters import Parameter, Values
 from leaguecast.models.protocol import Fitted, Model
+
+if TYPE_CHECKING:
+    from leaguecast.models.sampler import Sampler
 
 _SIDES = ("home", "away")
 _YEAR = 365
@@ -267,3 +270,8 @@ class FittedPoseidon(Fitted):
 
     def distribution(self, fixtures: Matches) -> IndependentScores:
         return self.record.forecast(fixtures, self._now(len(fixtures)))
+
+    def sampler(self, fixtures: Matches, cold: bool) -> "Sampler":
+        from leaguecast.models.independent_sampler import IndependentSampler
+
+        return IndependentSampler(self.distribution(fixtures))

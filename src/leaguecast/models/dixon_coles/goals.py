@@ -12,7 +12,7 @@ import numpy as np
 from leaguecast.arrays import Floats, Ints
 from leaguecast.jit import inline, kernel
 from leaguecast.lanes import MAX_COUNT, bits, f32, i32, keys, u32, uniform
-from leaguecast.models.distributions import Cells, Counts, Distribution, Scores
+from leaguecast.models.distributions import Counts, Scores
 from leaguecast.models.drawn import draw_errors, error_factor
 from leaguecast.models.goal_counts import HIGHEST_RATE, poisson_chances
 from leaguecast.models.goal_draws import draw_from_grids, draw_goals
@@ -33,9 +33,6 @@ class CorrectedGoals(IndependentScores):
         grid = super().scores()
         grid[:, :2, :2] += self.moved[:, None, None] * np.array([[-1, 1], [1, -1]])
         return grid
-
-    def cells(self) -> Cells:
-        return Distribution.cells(self)
 
     def draw(self, results: Floats, runs: int, rng: np.random.Generator) -> tuple[Scores, Floats]:
         return draw_from_grids(self, results, runs, rng)

@@ -32,6 +32,7 @@ _LEAST_PRECISION = 8.0  # errors assume that strengths have an SD of 0.35 at mos
 
 class DixonColes(Model):
     name = "dixon-coles"
+    shiftable = True
     parameters: ClassVar[dict[str, Parameter]] = {
         "decay": Parameter(0.0019, 0, 0.05, "a match's weight is exp(-decay * days of age)"),
         "shrinkage": Parameter(8, 0, 200, "pull towards the average, worth this many goals"),
@@ -45,10 +46,11 @@ class DixonColes(Model):
         values, played = self.values(matches.league), np.flatnonzero(matches.played)
         days = matches.day[played]
         known, outlooks, strengths = np.searchsorted(days, matches.day[rows]), [], None
+        shift = np.subtract(*self.shift(matches, matches))
         for today in np.split(np.arange(len(rows)), np.flatnonzero(np.diff(known)) + 1):
             end = known[today[0]]
             strengths = _Strengths(matches, played[:end], days[:end], values, strengths)
-            outlooks.append(strengths.outlook(matches, rows[today]))
+            outlooks.append(strengths.outlook(matches, rows[today], shift))
         return corrected_goals(*(np.concatenate(part, -1) for part in zip(*outlooks, strict=True)))
 
 
@@ -96,13 +98,20 @@ class _Strengths:
         covariance: Floats = fitted + unseen / max(self.shrinkage, _LEAST_PRECISION)
         return covariance
 
-    def outlook(self, fixtures: Matches, rows: Ints | slice) -> tuple[Floats, Floats, Floats]:
-        """`[side, match]` goal rates and the variances of their logs; and each match's rho."""
+    def outlook(
+        self, fixtures: Matches, rows: Ints | slice, shift: Floats
+    ) -> tuple[Floats, Floats, Floats]:
+        """`[side, match]` goal rates and the variances of their logs; and each match's rho.
+
+        A fixture's `shift` moves its margin, half by each side's goals.
+        """
         attack = np.stack([fixtures.home[rows], fixtures.away[rows]])
         defence = attack[::-1] + len(self.attack)
         log_rate = self.level + self.estimates[attack] - self.estimates[defence]
         log_rate[0] += self.home_advantage * ~fixtures.neutral[rows]
-        rate = np.exp(log_rate.clip(math.log(LOWEST_RATE), math.log(HIGHEST_RATE)))
+        rate = (np.exp(log_rate) + np.outer([0.5, -0.5], shift[rows])).clip(
+            LOWEST_RATE, HIGHEST_RATE
+        )
         variance = np.zeros(rate.shape)
         if self.shrinkage:
             variance = self.covariance(attack, attack) + self.covariance(defence, defence)
@@ -159,8 +168,12 @@ class FittedDixonColes(Fitted):
             ratings[:, first:end], first = strengths.rating()[sides[:, first:end]], end
         return self.history_frame(rating=(ratings[0], ratings[1]))
 
+    def _outlook(self, fixtures: Matches) -> tuple[Floats, Floats, Floats]:
+        home, away = self.model.shift(self.matches, fixtures)
+        return self.strengths.outlook(fixtures, slice(None), home - away)
+
     def distribution(self, fixtures: Matches) -> CorrectedGoals:
-        return corrected_goals(*self.strengths.outlook(fixtures, slice(None)))
+        return corrected_goals(*self._outlook(fixtures))
 
     def sampler(self, fixtures: Matches, cold: bool) -> Sampler:
         if cold or not self.strengths.shrinkage:
@@ -168,5 +181,4 @@ class FittedDixonColes(Fitted):
         teams, sides = np.unique([fixtures.home, fixtures.away], return_inverse=True)
         drawn = np.concatenate([teams, teams + len(self.matches.teams)])
         covariance = self.strengths.covariance(drawn[:, None], drawn)
-        outlook = self.strengths.outlook(fixtures, slice(None))
-        return DrawnGoals(sides.reshape(2, -1), covariance, *outlook)
+        return DrawnGoals(sides.reshape(2, -1), covariance, *self._outlook(fixtures))

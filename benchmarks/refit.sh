@@ -4,8 +4,8 @@
 #     benchmarks/refit.sh DATA [OUT]
 #
 # DATA holds afl.csv, nrl.csv, mls.csv, epl.csv, championship.csv and laliga.csv. OUT is where the
-# files go: by default, over the presets. Each search starts from the values of the league's base
-# (generic or soccer), so the result does not depend on what the presets held before.
+# files go: by default, over the presets. Each search starts from the model's defaults,
+# so the result does not depend on what the presets held before.
 set -eu
 data=${1:?Name the folder that holds the match files}
 presets=$(dirname "$0")/../src/leaguecast/leagues/presets/parameters
@@ -18,7 +18,7 @@ core=class_sd,class_half_life,carry_over,form_sd,form_half_life,widening
 points="class_sd=0.38 class_half_life=5 carry_over=0.85 form_sd=0.2 form_half_life=60
         widening=0.25 shots_weight=0.55"
 goals="class_sd=0.35 class_half_life=15 carry_over=0.95 form_sd=0.07 form_half_life=200
-       widening=0.05 shared_goal=0.11 market_scale=1"
+       widening=0.05 shared_goal=0.11"
 
 # tune LEAGUE FIRST-SEASON OPTIONS...
 tune() {
@@ -33,9 +33,8 @@ tune afl 1990 --start 1984 $(from $points sharpness=1 entrant_mean=-0.4 entrant_
     --only $core,shots_weight,sharpness,entrant_mean,entrant_sd
 tune nrl 2000 $(from $points) --only $core,shots_weight
 for league in mls epl championship laliga; do
-    # Results first, so that the values serve a file with no odds.
+    # Without the odds, so that the values serve a file that has none.
     tune $league 2002 $(from $goals) --only $core,shared_goal --withhold-odds
-    tune $league 2002 --params "$work/$league-kalman.toml" --only market_scale
 done
 mkdir -p "$out"
 cp "$work"/*.toml "$out"

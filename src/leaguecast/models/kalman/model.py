@@ -85,8 +85,7 @@ class FittedKalman(Fitted):
         self.lead = self.gain * (self.strength.forecasts[:, 0] + known)
         self.market = None
         if not np.isnan(seen.market[:end]).all():
-            gap = values["market_scale"] * seen.market - self.lead
-            noise = values["market_noise"] ** 2
+            gap, noise = seen.market - self.lead, values["market_noise"] ** 2
             self.market = self._filtered(parameters.market(values), evidence.advantages, gap, noise)
             self.lead += self.market.forecasts[:, 0]
 

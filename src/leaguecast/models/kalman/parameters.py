@@ -24,7 +24,6 @@ PARAMETERS = {
     "shots_weight": Parameter(0.55, 0, 1, "the weight of shots or tries against the score"),
     "shots_noise": _fixed(0.93, 0.7, 1.1, "the noise in a result that has them, as a share"),
     "shared_goal": Parameter(0.11, 0, 0.3, "in soccer, the chance of one more goal for both sides"),
-    "market_scale": Parameter(1, 0.8, 1.25, "what the market's margin is multiplied by"),
     "market_noise": _fixed(0.085, 0.01, 1, "the part of a price that concerns one match only"),
     "market_class_sd": _fixed(0.07, 0.001, 0.5, "the market's lasting knowledge of a team"),
     "market_form_sd": _fixed(0.11, 0.001, 0.5, "the market's passing knowledge of a team"),

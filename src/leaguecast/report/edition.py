@@ -26,6 +26,7 @@ class Edition:
     title: str = ""
     notice: str = ""  # stands at the top of every page
     credits: tuple[str, ...] = ()  # sentences for the foot of every page
+    unsimulated: str = ""  # why there is no season forecast, where there is none
     odds: pl.DataFrame | None = None
     since: dt.date | None = None
     tips: pl.DataFrame | None = None

@@ -1,0 +1,95 @@
+"""Odds through a season."""
+
+import datetime as dt
+
+import polars as pl
+
+from leaguecast.errors import LeaguecastError, suggest
+from leaguecast.leagues.load import LeagueLike, load_league
+from leaguecast.leagues.names import find_team
+from leaguecast.matches.table import day_number
+from leaguecast.report.chart import Chart
+from leaguecast.report.colours import FAINT, MUTED, club
+from leaguecast.report.labels import Point, clipped, label_ends, room_for
+from leaguecast.report.plot import Plot, Ticks, chance_ticks
+from leaguecast.report.wording import chance, day, heading, month
+
+_NAMED = 6  # lines, beyond which labels crowd
+
+
+def odds(
+    kept: pl.DataFrame,
+    outcome: str,
+    team: str | None = None,
+    *,
+    league: LeagueLike = "generic",
+    label: str | None = None,
+) -> Chart:
+    """One season's chances of an outcome by date, for one team or for all.
+
+    `kept` has `date, team, outcome, probability`, and perhaps `proved` and `backfilled`. Dates
+    that were forecast afterwards are shaded. The teams most in doubt are named.
+    """
+    frame, league = kept.filter(outcome=outcome).sort("date", "team"), load_league(league)
+    if frame.is_empty():
+        hint = suggest(outcome, kept["outcome"].unique(maintain_order=True))
+        raise LeaguecastError(f"No odds of '{outcome}' have been kept.{hint}")
+    absent = {name: pl.lit(False) for name in ("proved", "backfilled") if name not in frame}
+    frame = frame.with_columns(day=pl.col("date").to_physical(), **absent)
+    if team:
+        team = find_team(team, league, frame["team"].unique().to_list())
+        frame = frame.filter(team=team)
+    p, first, last = pl.col("probability"), frame["date"][0], frame["date"][-1]
+    doubt = p * (1 - p)
+    teams = frame.group_by("team", maintain_order=True).agg(
+        p.last(), pl.col("proved").last(), interest=doubt.last() + doubt.mean() / 4 + p.last() / 50
+    )
+    named = teams.sort("interest", descending=True, maintain_order=True).head(_NAMED)
+    labels = {
+        name: chance(now, proved) + ("" if team else f" {clipped(name)}")
+        for name, now, proved, _ in named.rows()
+    }
+    highest = max(frame["probability"])
+    top = next((each for each in (0.1, 0.2, 0.4, 0.6) if highest <= each), 1)
+    span = (day_number(first) - (first == last), day_number(last))
+    plot = Plot(span, (0, top), 130 if team else 280, (16, room_for([*labels.values()]), 24, 34))
+    plot.y_axis(chance_ticks((0, top)))
+    plot.x_axis(_dates(first, last), fit=4 if team else 5)
+    ends = []
+    for line in sorted(frame.partition_by("team"), key=lambda line: line["team"][0] in labels):
+        name, x, y = line["team"][0], line["day"].to_numpy(), line["probability"].to_numpy()
+        colour, width = (club(league, name), 2.2) if name in labels else (FAINT, 1)
+        if team:
+            plot.band(x, 0, y, colour, 0.12)
+        plot.line(x, y, colour, width)
+        if name in labels:
+            ends.append(Point(x[-1], y[-1], labels[name], colour))
+    plot.baseline()
+    _mark_backfill(plot, frame)
+    label_ends(plot, ends)
+    subtitle = "The chance on each date." + " Shaded dates were forecast afterwards." * any(
+        frame["backfilled"]
+    )
+    return plot.chart(
+        f"{team + ': ' if team else ''}{heading(label or outcome)} through the season", subtitle
+    )
+
+
+def _mark_backfill(plot: Plot, frame: pl.DataFrame) -> None:
+    days = frame.group_by("day", maintain_order=True).agg(pl.col("backfilled").any())
+    days = days.with_columns(
+        until=pl.col("day").shift(-1).fill_null(pl.col("day")), run=pl.col("backfilled").rle_id()
+    )
+    spells = days.filter("backfilled").group_by("run", maintain_order=True)
+    for _, start, end in spells.agg(pl.col("day").min(), pl.col("until").max()).rows():
+        plot.box((start, end), plot.y, MUTED, 0.08)
+        if plot.across(end) - plot.across(start) > 0.5:
+            plot.text(start, plot.y[1], "Made afterwards", MUTED, dx=4, dy=-8, size=10)
+
+
+def _dates(first: dt.date, last: dt.date) -> Ticks:
+    days = [first + dt.timedelta(days=n) for n in range((last - first).days + 1)]
+    if len(days) < 70:
+        return [(day_number(date), day(date)) for date in dict.fromkeys((first, last))]
+    starts = [date for date in days if date.day == 1]
+    return [(day_number(date), month(date)) for date in starts[:: len(starts) // 13 + 1]]

@@ -1,0 +1,60 @@
+"""Ratings today and through history, and the best teams ever."""
+
+import polars as pl
+
+from leaguecast.report import charts
+from leaguecast.report.charts.strength import lines
+from leaguecast.report.plot import padded
+from leaguecast.report.story import Context, Story
+from leaguecast.report.timeline import by_season
+
+_BEST = 15
+
+
+def page(story: Story) -> Context | None:
+    history, matches = story.history, story.matches
+    if story.ratings.is_empty() or history.is_empty():
+        return None
+    seasons = by_season(history)
+    long = seasons["season"].n_unique() > 8
+    shown = seasons if long else history
+    present = set(seasons["team"])
+    teams = [team for team in story.ratings["team"] if team in present]
+    scale = padded(shown.filter(pl.col("team").is_in(teams))["rating"].to_numpy())
+    modelled = "attack" in story.ratings and "defence" in story.ratings
+    begun = (matches.played & (matches.season == matches.current_season) & ~matches.finals).any()
+    return {
+        "today": charts.ratings(story.fitted),
+        "banded": "low" in story.ratings,
+        "modelled": modelled,
+        "scatter": charts.attack_defence(story.fitted)
+        if modelled or (begun and story.season)
+        else None,
+        "long": long,
+        "first": history["season"][0],
+        "multiples": [(team, lines(story.fitted, shown, [team], scale)) for team in teams],
+        "best": _best(story, seasons) if seasons["season"].n_unique() > 1 else [],
+    }
+
+
+def _best(story: Story, seasons: pl.DataFrame) -> list[Context]:
+    """Teams' best seasons, as the model judges them with hindsight or else as they were rated."""
+    best = story.fitted.details().get("best")
+    hindsight = best is not None and {"team", "season", "rating"} <= {*best.columns}
+    best = best if best is not None and hindsight else seasons
+    best = best.sort("rating", descending=True, maintain_order=True).head(_BEST)
+    played = story.matches.frame.filter(
+        story.matches.played, pl.col("season").is_in(best["season"].to_list())
+    )
+    margin = pl.col("home_score") - pl.col("away_score")
+    sides = [
+        played.select("season", team=side, margin=sign * margin)
+        for side, sign in (("home", 1), ("away", -1))
+    ]
+    margin = pl.col("margin")
+    records = pl.concat(sides).group_by("season", "team")
+    tallies = records.agg(
+        wins=(margin > 0).sum(), draws=(margin == 0).sum(), losses=(margin < 0).sum()
+    )
+    rows = best.select("season", "team", "rating", hindsight=pl.lit(hindsight))
+    return rows.join(tallies, on=["season", "team"], maintain_order="left").to_dicts()

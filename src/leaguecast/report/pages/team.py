@@ -1,0 +1,71 @@
+"""A page for each team."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from leaguecast.report import charts
+from leaguecast.report.charts.strength import lines
+from leaguecast.report.story import Context, Story
+
+_RECENT = 4  # seasons, in the chart of every match's rating
+_CHEERS = 5
+_IN_DOUBT = 0.002  # the least chance, either way, of an outcome that is worth a chart
+
+
+def pages(story: Story) -> Iterator[tuple[str, Context]]:
+    fixtures = _by_team(story.tips(story.run_home))
+    played = story.matches.frame.filter(story.matches.played, season=story.label)
+    results = _by_team(
+        played.select("date", "home", "away", "neutral", "home_score", "away_score").to_dicts()
+    )
+    recent = story.history.filter(pl.col("time") >= story.index - _RECENT + 1)
+    rated, season = set(recent["team"]), story.season
+    swings = {name: season.swings(name) for name in story.focus if season and season.layout.watched}
+    for team in story.teams:
+        context = {
+            "team": story.club(team),
+            "rank": [*story.rating].index(team) + 1 if team in story.rating else None,
+            "banded": "low" in recent,
+            "history": lines(story.fitted, recent, [team]) if team in rated else None,
+            "fixtures": fixtures.get(team, []),
+            "results": results.get(team, [])[::-1],
+        }
+        yield team, context | _prospects(story, team, swings)
+
+
+def _by_team(matches: list[Context]) -> dict[str, list[Context]]:
+    """Each team's matches, with `ours` and `theirs` naming the sides."""
+    teams: dict[str, list[Context]] = {}
+    for match in matches:
+        for ours, theirs in (("home", "away"), ("away", "home")):
+            teams.setdefault(match[ours], []).append(match | {"ours": ours, "theirs": theirs})
+    return teams
+
+
+def _prospects(story: Story, team: str, swings: dict[str, pl.DataFrame]) -> Context:
+    season, kept = story.season, story.trend
+    context: Context = {"finish": None, "needed": None, "cheers": [], "trends": [], "stake": None}
+    if not season:
+        return context
+    if kept is not None:
+        own = kept.filter(team=team)
+        for name in story.focus:
+            if (own.filter(outcome=name)["probability"] >= 0.01).any():
+                chart = charts.odds(own, name, team, league=story.league, label=story.labels[name])
+                context["trends"].append((story.labels[name], chart))
+    doubt = {name: min(each.p, 1 - each.p) for name, each in story.odds[team].items()}
+    stake = max(story.focus, key=doubt.__getitem__, default=None)
+    if not story.regular_over:
+        context["finish"] = charts.finish(season, team)
+    if stake is None or doubt[stake] < _IN_DOUBT:
+        return context
+    context["stake"] = stake
+    if not story.regular_over:
+        context["needed"] = charts.needed(season, team, stake)
+    if stake in swings:
+        size = pl.col("swing").abs()
+        side = (pl.col("cheer_for") == pl.col("home")) | (pl.col("cheer_for") == pl.col("away"))
+        clear = swings[stake].filter(side, size >= 0.005, team=team)
+        context["cheers"] = clear.sort(-size, maintain_order=True).head(_CHEERS).to_dicts()
+    return context

@@ -1,0 +1,213 @@
+"""What the pages of one site share, each part worked out once."""
+
+import hashlib
+import logging
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from leaguecast.competition.ladder import ladder
+from leaguecast.errors import LeaguecastError
+from leaguecast.evaluation.backtest import Backtest, backtest
+from leaguecast.matches.fixtures import next_round
+from leaguecast.matches.table import Matches
+from leaguecast.models.forecast import Forecast
+from leaguecast.models.protocol import Fitted, Model
+from leaguecast.report.charts.strength import rated
+from leaguecast.report.colours import Colour, club
+from leaguecast.report.edition import Edition
+from leaguecast.report.timeline import rating_history
+from leaguecast.report.wording import chance, heading, number, places_for
+from leaguecast.simulation.season import Season
+
+Context = dict[str, Any]
+MATCH = ("date", "home", "away")
+_BACKTESTED = 10  # seasons
+_DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)\d")  # names that Windows keeps for itself
+
+
+class Club(NamedTuple):
+    name: str
+    page: str | None
+    colour: Colour
+
+
+@dataclass(frozen=True)
+class Odds:
+    """One team's chance of one outcome. `change` is in percentage points."""
+
+    p: float
+    proved: bool
+    unwanted: bool
+    change: int
+
+    @property
+    def text(self) -> str:
+        return chance(self.p, self.proved)
+
+
+def slugs(teams: list[str]) -> dict[str, str]:
+    """A file name for each team that is safe and distinct on any system."""
+    plain = {}
+    for team in teams:
+        letters = unicodedata.normalize("NFKD", team).encode("ascii", "ignore").decode().lower()
+        plain[team] = "-".join(re.findall("[a-z0-9]+", letters.replace("'", "")))[:60]
+    names = [*plain.values()]
+    return {
+        team: name
+        if name and names.count(name) == 1 and not _DEVICES.fullmatch(name)
+        else f"{name or 'team'}_{hashlib.sha256(team.encode()).hexdigest()[:10]}"
+        for team, name in plain.items()
+    }
+
+
+class Story:
+    def __init__(self, forecast: Season | Fitted, edition: Edition) -> None:
+        if not isinstance(forecast, Season | Fitted):
+            raise LeaguecastError("Pass a simulated season, as from simulate(fit(matches)).")
+        self.season = season = forecast if isinstance(forecast, Season) else None
+        self.fitted = forecast.fitted if isinstance(forecast, Season) else forecast
+        self.edition, self.matches = edition, self.fitted.matches
+        self.league, self.words = self.matches.league, self.matches.league.words
+        self.index = season.competition.record.season if season else self.matches.coming_season
+        self.label = self.matches.seasons[self.index]
+        self.ratings = rated(self.fitted)
+        listed = [self.matches.teams[team] for team in self.matches.teams_in(self.index)]
+        self.teams = [*season.teams] if season else listed
+        self.pages = {team: f"teams/{name}.html" for team, name in slugs(self.teams).items()}
+        self.labels = {k: heading(v) for k, v in season.labels.items()} if season else {}
+        self.focus = [[*self.labels][index] for index in season.layout.focus] if season else []
+
+    def club(self, team: str) -> Club:
+        return Club(team, self.pages.get(team), club(self.league, team))
+
+    @cached_property
+    def standing(self) -> dict[str, Context]:
+        """Each team's row of today's table, with its expected totals."""
+        if not self.season:
+            return {}
+        today = {row["team"]: row for row in ladder(self.season.competition.record).to_dicts()}
+        return {row["team"]: row | today[row["team"]] for row in self.season.outcomes.to_dicts()}
+
+    @cached_property
+    def odds(self) -> dict[str, dict[str, Odds]]:
+        """By team, then by outcome."""
+        if not self.season:
+            return {}
+        kept, since, proofs = self.edition.odds, self.edition.since, self.season.proved
+        earlier = {}
+        if kept is not None and since:
+            rows = kept.filter(date=since).select("team", "outcome", "probability").rows()
+            earlier = {(team, outcome): p for team, outcome, p in rows}
+        proved = {} if proofs is None else {row["team"]: row for row in proofs.to_dicts()}
+        unwanted = {
+            name: self.season.competition.outcomes.is_unwanted(name) for name in self.labels
+        }
+        return {
+            team: {
+                name: Odds(
+                    row[name],
+                    proved.get(team, {}).get(name) is not None,
+                    unwanted[name],
+                    round(100 * (row[name] - earlier.get((team, name), row[name]))),
+                )
+                for name in self.labels
+            }
+            for team, row in self.standing.items()
+        }
+
+    @cached_property
+    def trend(self) -> pl.DataFrame | None:
+        """The kept odds, once they have more than one date."""
+        kept = self.edition.odds
+        return kept if kept is not None and kept["date"].n_unique() > 1 else None
+
+    @cached_property
+    def rating(self) -> dict[str, float]:
+        return dict(self.ratings.select("team", "rating").rows())
+
+    @cached_property
+    def _rating_style(self) -> tuple[int, bool]:
+        values = [*self.rating.values()] or [0]
+        return places_for(float(np.ptp(values))), min(values) < 0
+
+    def written(self, rating: float) -> str:
+        return number(rating, *self._rating_style)
+
+    @cached_property
+    def history(self) -> pl.DataFrame:
+        return rating_history(self.fitted)
+
+    @cached_property
+    def regular_over(self) -> bool:
+        return bool(self.season and self.season.competition.final_table)
+
+    @cached_property
+    def next_round(self) -> Forecast | None:
+        rows = next_round(self.matches)
+        fixtures = self.matches.take(rows[self.matches.season[rows] == self.index])
+        if self.season and self.season.competition.known_finals:
+            competition = self.season.competition
+            known = competition.fixtures.take(np.array(competition.known_finals))
+            fixtures = known if len(known) > len(fixtures) else fixtures
+        return self._forecast(fixtures)
+
+    @cached_property
+    def run_home(self) -> Forecast | None:
+        """Every regular match left, and the finals whose pairings are known."""
+        if not self.season:
+            waiting = self.matches.has_status("scheduled") & (self.matches.season == self.index)
+            return self._forecast(self.matches.take(waiting))
+        competition = self.season.competition
+        rows = np.array([*range(len(competition.regular)), *competition.known_finals], int)
+        return self._forecast(competition.fixtures.take(rows))
+
+    def _forecast(self, fixtures: Matches) -> Forecast | None:
+        return Forecast(fixtures, self.fitted.distribution(fixtures)) if len(fixtures) else None
+
+    def tips(self, forecast: Forecast | None) -> list[Context]:
+        """A forecast's rows, with the kept tip in place of any that has one.
+
+        `dated` is false where the season's format implies a match that no file has scheduled.
+        """
+        if not forecast:
+            return []
+        scheduled = self.matches.frame.filter(status="scheduled").select(MATCH)
+        dated, kept = set(scheduled.rows()), self._kept_tips
+        frame = forecast.table(scorelines=False).hstack(forecast.fixtures.frame["stage", "neutral"])
+        rows = frame.to_dicts()
+        keys = [(row["date"], row["home"], row["away"]) for row in rows]
+        return [
+            row | kept.get(key, {}) | {"dated": key in dated}
+            for key, row in zip(keys, rows, strict=True)
+        ]
+
+    @cached_property
+    def _kept_tips(self) -> dict[tuple[Any, ...], Context]:
+        if self.edition.tips is None:
+            return {}
+        waiting = self.edition.tips.filter(pl.col("actual_margin").is_null())
+        rows = waiting.select(
+            *MATCH, "p_home", "p_draw", "p_away", "margin", "margin_sd"
+        ).to_dicts()
+        return {(row["date"], row["home"], row["away"]): row for row in rows}
+
+    @cached_property
+    def backtest(self) -> Backtest | None:
+        """Of recent seasons; of the last alone, for a model that must be refitted each match day."""
+        matches, model = self.matches, self.fitted.model
+        played = np.unique(matches.season[matches.played]).tolist()
+        seasons = [matches.seasons[index] for index in played[1:] or played]
+        most = 1 if type(model).walk is Model.walk else _BACKTESTED
+        for count in dict.fromkeys((most, 1)) if seasons else ():
+            try:
+                return backtest(matches, model, seasons[-count:])
+            except LeaguecastError as error:
+                if count == 1:
+                    logging.getLogger("leaguecast").info(f"The site has no backtest. {error}")
+        return None

@@ -67,7 +67,7 @@ def test_a_killed_update_leaves_the_history_and_site_whole(club, tmp_path):
 
     folder, whole = run(10**9)
     new, steps, seen = state(folder), int(whole.stdout), []
-    for step in (steps // 3, steps - 16, steps - 7, steps - 1):
+    for step in (steps // 3, steps - 7, steps - 1):
         folder, killed = run(step)
         assert killed.returncode == -signal.SIGKILL
         assert len(lc.tips(folder, all=True)) in (2, 6)

@@ -20,7 +20,9 @@ def locked(folder: Path) -> Iterator[None]:
     try:
         lock.acquire(timeout=0)
     except Timeout:
-        logging.getLogger("leaguecast").info(f"Waiting for another run that is writing {folder}.")
+        logging.getLogger("leaguecast").info(
+            f"Waiting for another run that is writing to {folder.resolve()}."
+        )
         try:
             lock.acquire(timeout=PATIENCE)
         except Timeout:

@@ -47,6 +47,8 @@ SAVED = {
     "other headings": "Match Date,Home Team,VISITOR,Home Pts,Away Pts\n" + BODY,
     "goals": "Date,Team 1,Team 2,Home Goals,Away Goals\n" + BODY,
     "two scores": "Date,Home,Away,Score,Score\n" + BODY,
+    "two goals": "Day,Home,Away,Goals,Goals\n" + BODY,
+    "A and B": "Date,Team A,Team B,Score A,Score B\n" + BODY,
     "from R": CLEAN.replace(",,", ",NA,NA").replace("3,1\n", "3.0,1.0\n"),
     "letter case": CLEAN.replace("Elche,M", "ELCHE,M"),
     "one cell": "Date,Match,Result\n22 March 2025,Elche v Málaga,v\n"
@@ -119,6 +121,12 @@ def test_an_instant_is_dated_and_cut_in_the_leagues_zone(write):
     assert matches.frame["date"][0] == dt.date(2025, 3, 2)
     assert matches.frame["kickoff"][0] == dt.datetime(2025, 3, 1, 14, 30, tzinfo=dt.UTC)
     assert not matches.before("2025-03-02").played.any()
+
+
+@pytest.mark.parametrize("time", ["09:30Z", "7:30 pm AEST", "20:30+11:00", "04:30 -0500"])
+def test_a_time_with_a_zone(read, time):
+    frame = read(f"2025-07-01 {time},A,B,1,0", league="epl")
+    assert frame["kickoff"][0] == dt.datetime(2025, 7, 1, 9, 30, tzinfo=dt.UTC)
 
 
 @pytest.mark.parametrize("time", ["19:30", "7:30 PM", "7.30pm", "1930", "1899-12-31 19:30:00"])

@@ -68,7 +68,8 @@ def test_football_data_takes_the_best_odds_of_each_row(read):
 def test_aussportsbetting(tmp_path):
     headings = (
         "Date,Kick-off (local),Home Team,Away Team,Venue,Home Score,Away Score,Play Off Game?,"
-        "Home Odds,Draw Odds,Away Odds,Home Odds Open,Home Odds Close,Away Odds Close,Home Line Close"
+        "Home Odds,Draw Odds,Away Odds,Home Odds Open,Home Odds Close,Away Odds Close,"
+        "Home Line Close"
     )
     rows = [
         [dt.date(2024, 9, 14), dt.time(19, 50), "Manly Sea Eagles", "North QLD Cowboys",

@@ -25,6 +25,8 @@ WRONG = {
     GOOD + "2999-03-08,Carlton,Sydney,0,0": ["row 3", "future"],
     "13/03/2025,Carlton,Geelong,1,0\n03/14/2025,Sydney,Geelong,1,0": ["day first", "one way"],
     "date,home,away,score\n2025-03-01,Carlton,Geelong,03-Jan": ["row 2", "spreadsheet"],
+    "date,home,away,score\n2025-03-01,Carlton,Geelong,19:30": ["row 2", "like a time"],
+    GOOD + "2925-03-08,Carlton,Sydney,9,0": ["row 3", "Correct the year"],
     "date,season,home,away\n2052-03-01,2025,Carlton,Geelong": ["row 2", "season '2025'"],
     "date,home,away,status\n2025-03-01,Carlton,Geelong,soon": ["row 2", "postponed"],
     "date,home,away,status\n2025-03-01,Carlton,Geelong,awarded": ["row 2", "awarded_to"],
@@ -112,6 +114,17 @@ def test_a_workbook_with_one_far_flung_cell(read):
         sheet.write_row(0, 0, ["date", "home", "away"])
         sheet.write("ZZ1000000", 1)
     with pytest.raises(lc.LeaguecastError, match="702,000,000 cells"):
+        read(packed.getvalue())
+
+
+def test_a_broken_formula_is_not_an_unplayed_match(read):
+    packed = io.BytesIO()
+    with xlsxwriter.Workbook(packed) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["date", "home", "away", "score"])
+        sheet.write_row(1, 0, ["2025-03-01", "A", "B"])
+        sheet.write_formula(1, 3, "=Gone!A1", None, "#REF!")
+    with pytest.raises(lc.LeaguecastError, match="row 2: score is '#REF!'"):
         read(packed.getvalue())
 
 

@@ -78,6 +78,12 @@ def label(text: str) -> str | None:
     return tidy(text) if plain(text) else None
 
 
+def team(text: str) -> str | None:
+    """Null for a dash and the like. Letters such as NA may be a team's."""
+    name = tidy(text)
+    return name if name and (plain(name) or name.isalpha()) else None
+
+
 def undecided(name: str) -> bool:
     return bool(_UNDECIDED.fullmatch(name))
 

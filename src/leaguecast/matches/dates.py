@@ -10,9 +10,14 @@ from leaguecast.matches import cells
 from leaguecast.matches.layouts import AT_THE_GROUND
 
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_ZONES = {
+    "aest": "+10", "aedt": "+11", "acst": "+0930", "acdt": "+1030", "awst": "+08", "nzst": "+12",
+    "nzdt": "+13", "bst": "+01", "cet": "+01", "cest": "+02", "est": "-05", "edt": "-04",
+    "cst": "-06", "cdt": "-05", "mst": "-07", "mdt": "-06", "pst": "-08", "pdt": "-07",
+}  # fmt: skip
 _CLOCK = (
     r"(?:^|[t ,]+|\bat )(?<hour>\d\d?):(?<minute>\d\d)(?::\d\d(?:\.\d+)?)? ?(?<half>[ap]\.?m\.?)? ?"
-    r"(?<zone>z|utc|gmt|[+-]\d\d(?::?\d\d)?)?$"
+    r"(?<zone>z|utc|gmt|[+-]\d\d(?::?\d\d)?|" + "|".join(_ZONES) + ")?$"
 )
 _FILLER = r"\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|\b(?:of|the|at)\b"
 _SPELLINGS = (
@@ -104,7 +109,13 @@ def _parse(column: pl.Series, order: str | None, *, alone: bool = False) -> pl.D
     hour, minute = (pl.col(name).cast(pl.Int32, strict=False) for name in ("hour", "minute"))
     afternoon = pl.col("half").str.starts_with("p").cast(pl.Int32)
     hour = (hour % 12 + 12 * afternoon).fill_null(hour)
-    shift = pl.col("zone").str.replace(":", "").str.pad_end(5, "0").cast(pl.Int32, strict=False)
+    shift = (
+        pl.col("zone")
+        .replace(_ZONES)
+        .str.replace(":", "")
+        .str.pad_end(5, "0")
+        .cast(pl.Int32, strict=False)
+    )
     serial = (
         pl.when(text.str.contains(r"^\d{5}(\.\d+)?$")).then(text).cast(pl.Float64, strict=False)
     )

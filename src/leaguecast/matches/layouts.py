@@ -31,7 +31,7 @@ def _sided(side: str, things: str) -> str:
 # For each of our columns, its usual headings, the surest first.
 _HEADINGS = {
     "date": "date matchdate gamedate dateutc utcdate datetime dateandtime gameday dateplayed "
-    "startdate localdate datum fecha",
+    "startdate localdate datum fecha day",
     "time": "kickoff time kickofftime starttime ko start matchtime gametime localtime timestamp",
     "season": "season year seasonyear",
     "round": "round roundnumber roundno rnd rd matchday matchweek gameweek week wk gw roundname",
@@ -46,7 +46,7 @@ _HEADINGS = {
     "away_score": _sided("away", "score") + " ftag ag vgoal score2",
     "home_points": _sided("home", "points pts total runs"),
     "away_points": _sided("away", "points pts total runs"),
-    "score": "score finalscore fulltime ft ftscore scoreline result",
+    "score": "score finalscore fulltime ft ftscore scoreline result goals points pts",
     "venue": "venue venuename ground stadium location",
     "neutral": "neutral neutralvenue neutralsite neutralground isneutral",
     "shootout_winner": "shootoutwinner",
@@ -106,6 +106,7 @@ _BOOKMAKERS = {
     }.items()
 }  # fmt: skip
 
+OWN = Layout("own")
 LAYOUTS = (
     Layout(
         "Squiggle",
@@ -161,8 +162,10 @@ LAYOUTS = (
             "prematch": ("homeodds", "drawodds", "awayodds"),
         },
     ),
+    # Elsewhere an A stands for away.
+    Layout(OWN.name, ("scorea", "scoreb"), {"home_score": "scorea", "away_score": "scoreb"}),
+    Layout(OWN.name, ("goalsa", "goalsb"), {"home_score": "goalsa", "away_score": "goalsb"}),
 )
-OWN = Layout("own")
 
 
 @lru_cache(maxsize=4096)
@@ -210,13 +213,17 @@ def assign(headings: Sequence[str], layout: Layout, chosen: Mapping[str, str]) -
         if len(places) == 2 and name == "score" and {"home", "away"} <= found.keys():
             first, second = sorted(("home", "away"), key=found.__getitem__)
             found = {f"{first}_score": places[0], f"{second}_score": places[1]} | found
-        elif len(places) > 1 and name not in ("notes", "teams"):
+        elif (
+            len(places) > 1
+            and name not in ("notes", "teams")
+            and not (name == "score" and "home_score" in found)
+        ):
             raise LeaguecastError(
                 f"{len(places)} columns are headed '{headings[places[0]]}'. Rename all but one."
             )
-        elif places:
+        elif places and heading not in ("goals", "points", "pts"):  # scores only as a pair
             found[name] = places[0]
-    if layout is OWN:
+    if layout.name == OWN.name:
         for at, heading in enumerate(headings):
             name = "_".join(words(re.sub(r"^(Home|Away)(?=[A-Z])", r"\1 ", heading)))
             spare = at not in found.values() and keys[at] not in _MEANINGS

@@ -93,55 +93,55 @@ def _flip(rows: pl.DataFrame) -> pl.DataFrame:
 
 def _second_stands(a: pl.DataFrame, b: pl.DataFrame) -> pl.Series:
     """Whether the second of two rows for a match should stand. The first never ranks lower."""
-    first, second = pl.col("status"), pl.col("status_b")
+    first, second = pl.col("status"), pl.col("status:b")
     surer = second.replace_strict(_CERTAINTY) - first.replace_strict(_CERTAINTY)
-    later = (pl.col("date_b") - pl.col("date")).dt.total_days()
+    later = (pl.col("date:b") - pl.col("date")).dt.total_days()
     waiting = first.is_in(["scheduled", "postponed"]) | ((first == "abandoned") & (later > NEAR))
     stands = (
-        pl.when(pl.col("_rank") > pl.col("_rank_b"))
+        pl.when(pl.col("_rank") > pl.col("_rank:b"))
         .then(waiting & (surer > 0))
         .when(surer != 0)
         .then(surer > 0)
         .when(first.is_in(["played", "awarded"]))
-        .then(pl.col("_ninety") & ~pl.col("_ninety_b"))
+        .then(pl.col("_ninety") & ~pl.col("_ninety:b"))
         # A postponement outranks the date that it cancels, and a new date outranks it in turn.
         .when((first == "scheduled") & (second != "scheduled"))
         .then(later >= -1)
         .when((first != "scheduled") & (second == "scheduled"))
         .then(later > 1)
-        .otherwise(pl.col("_updated_b") > pl.col("_updated"))
+        .otherwise(pl.col("_updated:b") > pl.col("_updated"))
     )
     return _side_by_side(a, b).select(stands).to_series()
 
 
 def _side_by_side(a: pl.DataFrame, b: pl.DataFrame) -> pl.DataFrame:
-    return a.hstack(b.rename(lambda name: f"{name}_b"))
+    return a.hstack(b.rename(lambda name: f"{name}:b"))
 
 
 def _conflicts(main: pl.DataFrame, other: pl.DataFrame, findings: Findings) -> pl.Series:
     """Which pairs have two scores. Each is an error unless a preferred source settles it."""
     both = _side_by_side(main, other)
     home, away = pl.col("home_score"), pl.col("away_score")
-    home_b, away_b = pl.col("home_score_b"), pl.col("away_score_b")
+    home_b, away_b = pl.col("home_score:b"), pl.col("away_score:b")
     differ = ((home != home_b) | (away != away_b)).fill_null(False)
-    differ |= (pl.col("awarded_to") != pl.col("awarded_to_b")).fill_null(False)
+    differ |= (pl.col("awarded_to") != pl.col("awarded_to:b")).fill_null(False)
     # Extra time only adds to a score, and a lone match must be level to need it.
-    knockout = pl.coalesce("stage", "stage_b").ne_missing(REGULAR)
+    knockout = pl.coalesce("stage", "stage:b").ne_missing(REGULAR)
     extended = (
-        pl.col("_ninety_b") & knockout & (home_b == away_b) & (home >= home_b) & (away >= away_b)
+        pl.col("_ninety:b") & knockout & (home_b == away_b) & (home >= home_b) & (away >= away_b)
     )
     if "home_score_90" in both.columns:
-        for at_90, full in (("", "_b"), ("_b", "")):
+        for at_90, full in (("", ":b"), (":b", "")):
             extended |= (pl.col(f"home_score_90{at_90}") == pl.col(f"home_score{full}")) & (
                 pl.col(f"away_score_90{at_90}") == pl.col(f"away_score{full}")
             )
     conflict = both.select(differ & ~extended.fill_null(False)).to_series()
 
     def message(row: Row) -> str:
-        names = [findings.origins[row[key]].file for key in ("_source", "_source_b")]
+        names = [findings.origins[row[key]].file for key in ("_source", "_source:b")]
         return (
-            f"{fixture(row)} on {row['date']} is {_score(row, '')} here, but {_score(row, '_b')} "
-            f"in {findings.place(row['_source_b'], row['_row_b'])}. Correct one, or choose with "
+            f"{fixture(row)} on {row['date']} is {_score(row, '')} here, but {_score(row, ':b')} "
+            f"in {findings.place(row['_source:b'], row['_row:b'])}. Correct one, or choose with "
             f"--prefer {shlex.quote(names[0])} or --prefer {shlex.quote(names[1])}."
         )
 
@@ -187,17 +187,17 @@ def _same_club_twice(
     told = set()
     for side, opponent in (("home", "away"), ("away", "home")):
         twins = only_theirs.filter(pl.col(side).is_in(yours - mine)).join(
-            only_ours.filter(pl.col(side).is_in(mine - yours)), on=["date", opponent], suffix="_b"
+            only_ours.filter(pl.col(side).is_in(mine - yours)), on=["date", opponent], suffix=":b"
         )
-        scores = [pl.col(name) == pl.col(f"{name}_b") for name in ("home_score", "away_score")]
+        scores = [pl.col(name) == pl.col(f"{name}:b") for name in ("home_score", "away_score")]
         for row in twins.filter(pl.all_horizontal(scores).fill_null(True)).iter_rows(named=True):
-            name, meant = row[side], row[f"{side}_b"]
+            name, meant = row[side], row[f"{side}:b"]
             if name not in told:
                 told.add(name)
                 findings.at(
                     "error",
                     row,
                     f"'{name}' seems to be the '{meant}' of "
-                    f"{findings.place(row['_source_b'], row['_row_b'])}. "
+                    f"{findings.place(row['_source:b'], row['_row:b'])}. "
                     + same_club_advice(name, meant),
                 )

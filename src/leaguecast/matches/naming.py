@@ -7,12 +7,11 @@ from functools import cached_property
 
 import polars as pl
 
-from leaguecast import limits
-from leaguecast.errors import LeaguecastError
 from leaguecast.leagues.league import League
 from leaguecast.leagues.names import Names, core_words, team_names, venue_names
 from leaguecast.leagues.seasons import first_year
 from leaguecast.matches.findings import LISTED, Findings, Row, shown
+from leaguecast.matches.sheets import check_team_count
 
 _TEAM_COLUMNS = ("home", "away", "shootout_winner", "awarded_to")
 RARE = 4  # a misspelling is taken to be this many times rarer than the name meant
@@ -26,11 +25,8 @@ def standard_names(frame: pl.DataFrame, league: League) -> pl.DataFrame:
 def _rename(frame: pl.DataFrame, columns: tuple[str, ...], names: Names) -> pl.DataFrame:
     """Known names take the league's spelling, and others their commonest letter case."""
     counts = pl.concat([frame[name].drop_nulls().rename("name") for name in columns]).value_counts()
-    if counts.height > limits.MAX_TEAMS and "home" in columns:
-        raise LeaguecastError(
-            f"The matches name {counts.height:,} teams, and the limit is {limits.MAX_TEAMS:,}. "
-            "Check that the home and away columns hold teams."
-        )
+    if "home" in columns:
+        check_team_count(counts.height)
     usual: dict[str, str] = {}
     changes = {}
     for text, _ in sorted(counts.rows(), key=lambda row: (-row[1], row[0].isupper(), row[0])):

@@ -19,6 +19,8 @@ _ONE_CELL = ["score", "extra_time", "penalties"]
 
 def read_results(frame: pl.DataFrame, findings: Findings) -> pl.DataFrame:
     """Type the scores and other counts, and settle each row's status."""
+    if "score" in frame.columns:
+        frame = _without_clocks(frame, findings)
     frame = _statuses(_scores(frame, findings), findings)
     if {"home_behinds", "away_behinds", "home_goals", "away_goals"} <= set(frame.columns):
         off = [_total(side) != pl.col(f"{side}_score") for side in SIDES]
@@ -27,7 +29,36 @@ def read_results(frame: pl.DataFrame, findings: Findings) -> pl.DataFrame:
             lambda row: f"the goals and behinds of {fixture(row)} do not add up to its score.",
         )
     _zeros_for_fixtures(frame, findings)
-    return frame
+    return _without_stray_year(frame, findings)
+
+
+def _without_clocks(frame: pl.DataFrame, findings: Findings) -> pl.DataFrame:
+    """Fixture lists often show the kick-off where the score will go."""
+    texts = frame["score"].unique()
+    colons = texts.filter(texts.str.contains(":", literal=True))
+    if colons.is_empty() or not colons.str.contains(r"^\s*[012]?\d:(00|15|30|45)\s*$").all():
+        return frame
+    return findings.refuse(
+        frame,
+        pl.col("score").is_in(colons.to_list()),
+        lambda row: (
+            f"score is {shown(row['score'])}, which looks like a time. "
+            "Leave it blank if unplayed, or write it like 3-1."
+        ),
+    )
+
+
+def _without_stray_year(frame: pl.DataFrame, findings: Findings) -> pl.DataFrame:
+    """One result in the future, long after the rest, would pass for the latest season."""
+    played = pl.col("status") == "played"
+    last = frame.select(pl.col("date").filter(played).top_k(2).sort()).to_series()
+    if len(last) < 2 or not last[0] <= dt.date.today() < last[1] or (last[1] - last[0]).days < 300:
+        return frame
+    return findings.refuse(
+        frame,
+        played & (pl.col("date") == last[1]),
+        lambda row: f"{fixture(row)} has a score, but is dated {row['date']}. Correct the year.",
+    )
 
 
 def _total(side: str) -> pl.Expr:

@@ -17,7 +17,7 @@ from leaguecast.matches.layouts import HEADINGS, Layout
 from leaguecast.matches.options import Options
 from leaguecast.matches.prices import with_prices
 from leaguecast.matches.results import read_results
-from leaguecast.matches.sheets import Sheet
+from leaguecast.matches.sheets import Sheet, check_team_count
 from leaguecast.matches.table import FIXTURE_COLUMNS, RESULT_COLUMNS
 
 PLACEHOLDER = "teams to be decided"
@@ -117,7 +117,7 @@ def _choose_columns(sheet: Sheet, layout: Layout, options: Options) -> dict[str,
             if {f"home_{count}", f"away_{count}"} & places.keys():
                 needed += [f"home_{count}", f"away_{count}"]
     if missing := [column for column in needed if column not in places]:
-        found = ", ".join(shown(heading) for heading in sheet.headings[:30] if heading.strip())
+        found = ", ".join(shown(heading) for heading in sheet.headings[:30])
         raise _MissingColumns(
             f"it has no {' or '.join(missing)} column; its headings are {found}. Add the column, "
             f"or say which it is with --column {missing[0]}=HEADING."
@@ -155,8 +155,10 @@ def _matches_only(frame: pl.DataFrame, date_heading: str, findings: Findings) ->
         sides = r"^(?<home>.+?)\s+(?:[vV][sS]?\.?|[-–])\s+(?<away>.+)$"
         frame = frame.with_columns(pl.col("teams").str.extract_groups(sides).struct.unnest())
         frame = frame.with_columns(pl.col("home").fill_null(pl.col("teams"))).drop("teams")
+    if frame.height > limits.MAX_TEAMS:
+        check_team_count(max(frame["home"].n_unique(), frame["away"].n_unique()))
     frame = frame.with_columns(
-        cells.each_distinct(frame[name], cells.tidy if name in ("home", "away") else cells.label)
+        cells.each_distinct(frame[name], cells.team if name in ("home", "away") else cells.label)
         for name in ("home", "away", "shootout_winner", "awarded_to")
         if name in frame.columns
     )

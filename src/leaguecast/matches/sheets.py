@@ -21,6 +21,7 @@ NO_HEADER = (
     "no header names the columns. Add a first row such as date,home,away,home_score,away_score, "
     "or say what yours are called, as in --column home=Hosts."
 )
+_DAMAGED = "it is damaged, locked or no workbook. Save it again as .xlsx or CSV, with no password."
 _AFL_TABLES_ROW = re.compile(r"^\d+\. +\d\d?-[A-Z][a-z]{2}-\d{4} ", re.MULTILINE)
 _AFL_TABLES_WIDTHS = {
     "AFL Tables number": 7, "date": 17, "round": 5, "home": 18, "home_score": 17,
@@ -28,7 +29,7 @@ _AFL_TABLES_WIDTHS = {
 }  # fmt: skip
 
 
-@dataclass(frozen=True)
+@dataclass
 class Sheet:
     """`cells` may have one more column than `headings`: whatever ran past the header."""
 
@@ -36,6 +37,17 @@ class Sheet:
     cells: pl.DataFrame
     first_row: int = 1
     tab: str | None = None
+
+    def __post_init__(self) -> None:
+        self.headings = [text.strip() or f"column {at}" for at, text in enumerate(self.headings, 1)]
+
+
+def check_team_count(teams: int) -> None:
+    if teams > limits.MAX_TEAMS:
+        raise LeaguecastError(
+            f"{teams:,} teams are named, and the limit is {limits.MAX_TEAMS:,}. "
+            "Check that the home and away columns hold teams."
+        )
 
 
 def check_size(rows: int, columns: int) -> None:
@@ -96,9 +108,8 @@ def from_frame(frame: Any) -> Sheet:
         frame = frame.collect()
     check_size(*frame.shape)
     if isinstance(frame, pl.DataFrame):
-        plain = frame.select(
-            ~(pl.selectors.nested() | pl.selectors.object() | pl.selectors.duration())
-        )
+        kinds = pl.selectors
+        plain = frame.select(~(kinds.nested() | kinds.object() | kinds.duration() | kinds.binary()))
         return Sheet(plain.columns, plain.cast(pl.String))
     if any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
@@ -214,7 +225,7 @@ def _from_workbook(data: bytes, options: Options) -> list[Sheet]:
     import fastexcel
 
     if data.startswith(b"PK"):
-        _check_unpacked_size(data)
+        data = _vetted(data)
     sheets = []
     try:
         book = fastexcel.read_excel(data)
@@ -237,14 +248,15 @@ def _from_workbook(data: bytes, options: Options) -> list[Sheet]:
     return sheets
 
 
-_DAMAGED = "it is damaged, locked or no workbook. Save it again as .xlsx or CSV, with no password."
+def _vetted(data: bytes) -> bytes:
+    """The workbook, with cells such as #REF! made text, since they would be read as blank.
 
-
-def _check_unpacked_size(data: bytes) -> None:
-    """Refuse a small file that would fill memory, by unpacking or by one far-flung cell."""
+    A small file that would fill memory, by unpacking or by one far-flung cell, is refused.
+    """
     import zipfile
     import zlib
 
+    contents = {}
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             parts = archive.infolist()
@@ -255,11 +267,21 @@ def _check_unpacked_size(data: bytes) -> None:
                 )
             for part in parts:
                 with archive.open(part) as file:  # fails its checksum if the size was understated
-                    content = file.read(part.file_size + 1)
-                if "worksheets/" in part.filename:
-                    _check_extent(content)
+                    contents[part.filename] = file.read(part.file_size + 1)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
         raise LeaguecastError(_DAMAGED) from None
+    grids = [name for name in contents if "worksheets/" in name and name.endswith(".xml")]
+    for name in grids:
+        _check_extent(contents[name])
+    if not any(b' t="e"' in contents[name] for name in grids):
+        return data
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, content in contents.items():
+            archive.writestr(
+                name, content.replace(b' t="e"', b' t="str"') if name in grids else content
+            )
+    return packed.getvalue()
 
 
 def _check_extent(xml: bytes) -> None:

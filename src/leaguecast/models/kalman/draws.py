@@ -10,7 +10,7 @@ import numpy as np
 
 from leaguecast.arrays import Floats, Ints
 from leaguecast.jit import inline, kernel
-from leaguecast.lanes import bits, exp, f32, i32, normal, u32, uniform
+from leaguecast.lanes import bits, exp, f32, fill_normal, i32, normal, u32, uniform
 from leaguecast.models.kalman.goals import WAYS, conversion, goal_rates
 from leaguecast.models.kalman.points import ROUTED
 
@@ -22,14 +22,14 @@ _EXTRA_TIME = 1 / 3  # of a match
 
 @kernel
 def depart(
-    root: Floats, keep: Floats, sd: Floats, run_keys: Ints, draw_keys: Ints, departures: Floats
-) -> None:
+    root: Floats, keep: Floats, sd: Floats,
+    run_keys: Ints, draw_keys: Ints, spare: Ints, departures: Floats,
+) -> None:  # fmt: skip
     """Fill `departures[period * teams + team]` as `Drift` describes."""
     teams, runs = len(root), len(run_keys)
     for place in range(len(departures)):
-        now, key = departures[place], draw_keys[place]
-        for run in range(runs):
-            now[run] = normal(bits(run_keys[run], key))
+        now = departures[place]
+        fill_normal(now, spare, run_keys, draw_keys[place])
         if place >= teams:
             period, team = divmod(place, teams)
             _scale_and_add(now, sd[period, team], keep[period, team], departures[place - teams])
@@ -69,37 +69,38 @@ def _gathered(terms: Floats, run: int) -> Any:
 
 
 @inline
-def _spare(random_bits: Any) -> Any:
-    """A uniform from the eight bits that hardly move a normal."""
-    return (f32(i32(random_bits & u32(255))) + f32(0.5)) * f32(1 / 256)
-
-
-@inline
-def _points(departure: Any, terms: Any, run_key: Any, first: Any, second: Any) -> Any:
+def _points(departure: Any, terms: Any, luck: Any, pace: Any, random_bits: Any) -> Any:
+    """`luck` is the normal of `random_bits`, whose lowest bits hardly move it and serve again."""
     mean, sd, total, total_sd, band, paired = terms
-    for_margin, for_total = bits(run_key, first), bits(run_key, second)
-    lead = mean + departure + sd * normal(for_margin)
-    step, per_step = (f32(2), f32(0.5)) if _spare(for_total) < paired else (f32(1), f32(1))
+    lead, in_twos = mean + departure + sd * luck, f32(i32(random_bits & u32(7))) < paired * f32(8)
+    step, per_step = (f32(2), f32(0.5)) if in_twos else (f32(1), f32(1))
     size = np.rint(abs(lead) * per_step)
     size = f32(0) if abs(lead) < band else step * (size if size > 1 else f32(1))
-    loser = np.rint((total + total_sd * normal(for_total) - size) * f32(0.5) * per_step)
+    loser = np.rint((total + total_sd * pace - size) * f32(0.5) * per_step)
     low_scores = np.ceil(abs(total) * f32(ROUTED) * per_step)
-    loser = step * (np.floor(_spare(for_margin) * low_scores) if loser < 0 else loser)
+    routed = np.floor(f32(i32(random_bits & u32(1023))) * f32(1 / 1024) * low_scores)
+    loser = step * (routed if loser < 0 else loser)
     home = loser + (size if lead > 0 else f32(0))
     return i32(home), i32(loser + loser + size - home)
 
 
 @kernel
 def points(
-    departures: Floats, places: Ints, table: Floats, rows: Ints,
-    run_keys: Ints, draw_keys: Ints, home: Ints, away: Ints,
+    departures: Floats, places: Ints, table: Floats, rows: Ints, run_keys: Ints, draw_keys: Ints,
+    paces: Floats, luck: Floats, spare: Ints, home: Ints, away: Ints,
 ) -> None:  # fmt: skip
+    """Each match reads its totals' normals one place further along `paces`.
+
+    A run never meets the same one twice, so it is drawn exactly. Runs share them, which costs no
+    precision that matters, as a total only ever splits a tie.
+    """
     for match in range(len(rows)):
-        row, first, second = rows[match], draw_keys[2 * match], draw_keys[2 * match + 1]
+        row, pace = rows[match], paces[match:]
         hosts, guests = departures[places[0, row]], departures[places[1, row]]
         terms = _terms_of(table, row)
+        fill_normal(luck, spare, run_keys, draw_keys[match])
         for run in range(len(run_keys)):
-            scores = _points(hosts[run] - guests[run], terms, run_keys[run], first, second)
+            scores = _points(hosts[run] - guests[run], terms, luck[run], pace[run], spare[run])
             home[match, run], away[match, run] = scores
 
 
@@ -107,7 +108,9 @@ def points(
 def gathered_points(terms: Floats, run_keys: Ints, draw_keys: Ints, home: Ints, away: Ints) -> None:
     first, second = draw_keys[0], draw_keys[1]
     for run in range(len(run_keys)):
-        home[run], away[run] = _points(f32(0), _gathered(terms, run), run_keys[run], first, second)
+        random_bits, pace = bits(run_keys[run], first), normal(bits(run_keys[run], second))
+        scores = _points(f32(0), _gathered(terms, run), normal(random_bits), pace, random_bits)
+        home[run], away[run] = scores
 
 
 @inline

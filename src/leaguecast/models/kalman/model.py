@@ -23,7 +23,7 @@ from leaguecast.models.parameters import Parameter, Values
 from leaguecast.models.protocol import Fitted, Model
 from leaguecast.models.sampler import Sampler
 
-_PAIRED = 7 / 8  # the share of rugby league matches whose scores are rounded to even numbers
+_PAIRED = 7 / 8  # the share of rugby league matches whose scores are even; a number of eighths
 _WILD = 25  # the most that one squared error counts for, in variances
 _GOAL_NOISE = 0.85  # a margin's variance in `Goals`, over that of Poisson goals
 _GOAL_SLACK = 0.1  # how much more a league must show before its forecasts widen

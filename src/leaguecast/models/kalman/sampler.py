@@ -90,15 +90,21 @@ class KalmanSampler(Sampler):
 
     def reset(self) -> None:
         self.departures = aligned((self.drift.keep.size, self.runs), np.float32)
+        self.spare = aligned((self.runs,), np.uint32)
         if self.mode == "cold":
             self.departures.fill(0)
         else:
             draw_keys = keys(self.rng, len(self.departures))
-            draws.depart(*self.drift, self.run_keys, draw_keys, self.departures)
+            draws.depart(*self.drift, self.run_keys, draw_keys, self.spare, self.departures)
 
     def play(self, rows: Ints, home: Ints, away: Ints) -> None:
-        play, draw_keys = draws.goals if self.goals else draws.points, keys(self.rng, 2 * len(rows))
-        play(self.departures, self.places, self.table, rows, self.run_keys, draw_keys, home, away)
+        fixtures = (self.departures, self.places, self.table, rows)
+        if self.goals:
+            draws.goals(*fixtures, self.run_keys, keys(self.rng, 2 * len(rows)), home, away)
+            return
+        paces = self.rng.standard_normal(self.runs + len(rows), np.float32)
+        room = aligned((self.runs,), np.float32), self.spare
+        draws.points(*fixtures, self.run_keys, keys(self.rng, len(rows)), paces, *room, home, away)
 
     def _gathered(self, rows: Ints) -> Floats:
         terms: Floats = np.empty((draws.TERMS, self.runs), np.float32)

@@ -1,0 +1,125 @@
+"""The filter and smoother against dense textbook computations."""
+
+import numpy as np
+import pytest
+
+from leaguecast.models.kalman import smoother
+from leaguecast.models.kalman.filter import Belief, Dynamics, Process, Rows, Stint, steps
+
+CLASS, FORM = Process(0.5, 400, 0.8), Process(0.3, 30, 0.6)
+EFFECTS = (Process(0.2), Process(0.1, 90))
+ENTRY = ((-0.4, 0.2), (-0.2, 0.2), (0.5, 0.3))
+ENTRANT_SD = 0.35
+
+
+def dynamics(sign=-1.0, tail=0.0):
+    return Dynamics((CLASS, FORM), EFFECTS, ENTRY, ENTRANT_SD, sign, tail)
+
+
+def schedule(members, seed=0):
+    """Twelve matches a season, two or three a day, among each season's teams."""
+    rng, stints = np.random.default_rng(seed), []
+    home, away = np.array([rng.choice(t, 2, replace=False) for t in members for _ in range(12)]).T
+    season = np.repeat(np.arange(len(members)), 12)
+    day = 365 * season + 9 * (np.arange(len(season)) % 12 * 2 // 5)
+    for number, teams in enumerate(members):
+        rows = slice(12 * number, 12 * number + 12)
+        assert {*home[rows], *away[rows]} == {*teams}
+        stints.append(Stint(number, rows, np.array(teams), np.isin(np.arange(6), teams)))
+    value, offset = rng.normal(size=(2, len(day)))
+    terms = value, offset / 5, rng.uniform(0.7, 1.2, len(day)), np.zeros(len(day))
+    features = rng.normal(size=(len(day), 2)) * (rng.random((len(day), 2)) < 0.7)
+    return Rows(home, away, day.astype(np.int32), features, *terms), stints, season
+
+
+def run(laws, rows, stints):
+    return list(steps(Belief.prior(laws, 6, 0, 0), rows, stints))
+
+
+def test_two_blocks_equal_one_dense_filter_of_attack_and_defence():
+    margins, stints, season = schedule([[0, 1, 2, 3]] * 2)
+    totals = margins._replace(value=np.random.default_rng(1).normal(size=24))
+    # Effects on the margin, effects on the total, then [team, attack or defence, class or form].
+    sd, half_life, carry = np.array([*EFFECTS, *EFFECTS, *[CLASS, FORM] * 8]).T
+    variance = sd**2 / np.where(np.arange(20) < 4, 1, 2)
+    x, p = np.zeros(20), np.diag(variance)
+    for row in range(24):
+        last = max(row - 1, 0)
+        days, turns = margins.day[row] - margins.day[last], season[row] - season[last]
+        f = np.diag(0.5 ** (days / half_life) * carry**turns)
+        x, p = f @ x, f @ p @ f.T + np.diag(variance) @ (np.eye(20) - f @ f)
+        own, pair = np.zeros((2, 4, 2, 2)), (margins.home[row], margins.away[row])
+        for side in range(2):
+            own[side, pair[side], 0], own[side, pair[1 - side], 1] = 1, -1
+        h = np.hstack([np.kron([[1, 1], [-1, 1]], margins.features[row]) / 2, own.reshape(2, -1)])
+        margin, total = np.array([margins.value[row], totals.value[row]]) - margins.offset[row]
+        gain = p @ h.T @ np.linalg.inv(h @ p @ h.T + np.eye(2) * margins.noise[row] / 2)
+        x = x + gain @ (np.array([total + margin, total - margin]) / 2 - h @ x)
+        p = (np.eye(20) - gain @ h) @ p
+    for rows, sign in ((margins, -1.0), (totals, 1.0)):
+        belief = run(dynamics(sign), rows, stints)[-1].closing
+        combine = np.kron(np.eye(4), np.kron([1, -sign], np.eye(2)))
+        np.testing.assert_allclose(belief.mean[5:], combine @ x[4:], atol=1e-12)
+        np.testing.assert_allclose(belief.cov[5:, 5:], combine @ p[4:, 4:] @ combine.T, atol=1e-12)
+
+
+def test_forecasts_history_and_smoother_equal_conditioning_one_joint_normal():
+    members = [[0, 1, 2, 3], [0, 1, 2, 4, 5], [0, 1, 4, 5]]
+    rows, stints, season = schedule(members)
+    count = len(season)
+
+    def kept(process):
+        days, turns = (np.abs(x[:, None] - x) for x in (rows.day, season))
+        return 0.5 ** (days / process.half_life) * process.carry_over**turns
+
+    # Every team's strength at every match. The entrants' clocks start as the first season ends.
+    prior = np.kron(np.eye(6), CLASS.sd**2 * kept(CLASS) + FORM.sd**2 * kept(FORM))
+    entered, entrant = kept(CLASS)[11] / CLASS.carry_over, np.arange(6) >= 4
+    at_entry = np.outer(entrant, entrant) * ENTRY[0][1] ** 2
+    at_entry += np.diag(entrant) * (ENTRANT_SD**2 - CLASS.sd**2)
+    prior += np.kron(at_entry, np.outer(entered, entered))
+    mean = np.kron(entrant * ENTRY[0][0], entered)
+
+    def pick(team, row):
+        return np.eye(6 * count)[np.array(team) * count + row]
+
+    h = pick(rows.home, np.arange(count)) - pick(rows.away, np.arange(count))
+    joint = h @ prior @ h.T
+    for effect, x in zip(EFFECTS, rows.features.T, strict=True):
+        joint += effect.sd**2 * kept(effect) * np.outer(x, x)
+    surprise = rows.value - rows.offset - h @ mean
+
+    def given(seen, weights, cross=None):
+        own = (weights @ prior @ h.T if cross is None else cross)[seen]
+        gain = np.linalg.solve((joint + np.diag(rows.noise))[seen][:, seen], own)
+        return weights @ mean + gain @ surprise[seen], weights @ prior @ weights - gain @ own
+
+    passes = run(dynamics(), rows, stints)
+    forecasts = np.concatenate([step.forecasts for step in passes])
+    filtered, smoothed = smoother.filtered(passes, rows), smoother.smoothed(passes, rows)
+    for row, day in enumerate(rows.day):
+        earlier = rows.day < day
+        expected = given(earlier, h[row], joint[row])[0], given(earlier, h[row])[1]
+        np.testing.assert_allclose(forecasts[row], expected, atol=1e-10)
+        for side, team in enumerate((rows.home[row], rows.away[row])):
+            rating = pick(team, row) - pick(members[season[row]], row).mean(axis=0)
+            then, now = given(rows.day <= day, rating), given(rows.day >= 0, rating)
+            np.testing.assert_allclose(filtered[row, side], then, atol=1e-10)
+            np.testing.assert_allclose(smoothed[row, side], now, atol=1e-10)
+
+
+def test_a_club_that_has_left_costs_nothing_and_returns_on_its_old_class():
+    rows, stints, _ = schedule([[0, 1, 2, 3], [0, 1, 2], [0, 1, 2, 3]])
+    first, second, third = run(dynamics(), rows, stints)
+    assert len(second.closing.mean) == len(first.closing.mean) - 2
+    old = first.closing.mean[first.closing.classes(np.array([3]))]
+    back = third.opening.mean[third.opening.classes(np.array([3]))]
+    assert back == pytest.approx(ENTRY[1][0] + ENTRY[2][0] * old)
+
+
+def test_a_freak_result_moves_the_ratings_a_bounded_way():
+    rows, stints, _ = schedule([[0, 1, 2, 3]])
+    rows.value[-1] = 1e4
+    plain, robust = (run(dynamics(tail=t), rows, stints)[0].closing.mean for t in (0.0, 0.03))
+    assert np.abs(plain).max() > 100
+    assert np.abs(robust).max() < 1.5

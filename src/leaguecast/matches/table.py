@@ -159,7 +159,8 @@ class Matches:
         return self.home_score - self.away_score
 
     def has_status(self, *statuses: str) -> Bools:
-        return self.frame["status"].is_in(statuses).to_numpy(writable=True)
+        found: Bools = np.any([(self.frame["status"] == each).to_numpy() for each in statuses], 0)
+        return found
 
     def column(self, name: str) -> Floats:
         """A numeric column of played matches: NaN where it is blank, absent or unplayed."""

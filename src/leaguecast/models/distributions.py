@@ -81,6 +81,16 @@ class Distribution(ABC):
         home, away = grid.sum(axis=2), grid.sum(axis=1)
         return home @ np.arange(home.shape[1]), away @ np.arange(away.shape[1])
 
+    def likeliest(self) -> Scores:
+        """Each match's likeliest score, from a model that has scores."""
+        best = []
+        for first in range(0, len(self), 64):  # a grid can be large
+            grid = self.take(slice(first, first + 64)).scores()
+            assert grid is not None
+            best.append(np.divmod(grid.reshape(len(grid), -1).argmax(axis=1), grid.shape[2]))
+        home, away = np.concatenate(best, axis=1)
+        return home, away
+
     def totals(self) -> Counts | None:
         grid = self.scores()
         return None if grid is None else _diagonal_sums(grid, 0)

@@ -159,17 +159,13 @@ def _rows_before(history: Matches, fixtures: Matches) -> Ints:
 
 @feature
 def levels(history: Matches, fixtures: Matches) -> Levels:
-    home, away, margin = history.home_score, history.away_score, history.margin
+    from leaguecast.models.running import league_levels
 
-    def mean(values: Floats, prior: Floats | float, prior_weight: float) -> Floats:
-        total, weight = earlier_mean(history, fixtures, values)
-        return np.asarray((total + prior * prior_weight) / (weight + prior_weight))
-
-    score = mean((home + away) / 2, 1.5, 1e-6)
-    # Until margins show their spread, it is guessed from how spread and score go across sports.
-    variance = mean(margin**2, 2 * score + 0.2 * score**2 + 0.5, 4)
-    hosts = mean(np.where(history.neutral, np.nan, margin), 0, 30)
-    return Levels(hosts, np.sqrt(variance), score, mean(np.minimum(home, away), 1, 1e-6))
+    results = (history.home_score, history.away_score, history.neutral, history.day)
+    if history is fixtures:
+        return Levels(*league_levels(*results, history.day))
+    days, which = np.unique(fixtures.day, return_inverse=True)
+    return Levels(*league_levels(*results, days).take(which, axis=1))
 
 
 def error_sd(history: Matches, fixtures: Matches, expected: Floats) -> Floats:

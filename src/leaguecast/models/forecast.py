@@ -58,7 +58,8 @@ class Forecast:
         if expected := distribution.expected_scores():
             columns |= {"home_expected": expected[0], "away_expected": expected[1]}
             if scorelines:
-                columns["likeliest"] = self.scorelines(1)["score"]
+                best = pl.DataFrame(list(distribution.likeliest()), ["home", "away"], orient="col")
+                columns["likeliest"] = best.select(pl.format("{}-{}", "home", "away")).to_series()
         if line is not None:
             columns["p_cover"] = self._above(self._margins(), -line)
         if total is not None:
@@ -76,7 +77,7 @@ class Forecast:
             if grid is None:
                 raise _margins_only()
             flat = grid.reshape(len(grid), -1)
-            best = flat.argmax(1)[:, None] if top == 1 else np.argsort(-flat, kind="stable")
+            best = np.argsort(-flat, kind="stable")
             home, away = np.divmod(best[:, :top], grid.shape[2])
             p = np.take_along_axis(flat, best[:, :top], axis=1)
             frames.append(self._long(p, first, home_score=home, away_score=away))

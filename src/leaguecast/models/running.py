@@ -31,6 +31,32 @@ def fading_spread(actual: Floats, expected: Floats, before: Ints, prior: Floats)
 
 
 @kernel
+def league_levels(home: Floats, away: Floats, neutral: Bools, day: Ints, asked: Ints) -> Floats:
+    """The fields of `Levels` on the morning of each day `asked`, which rise."""
+    levels = np.empty((4, len(asked)))
+    row, last, now = 0, -(2**31), (0.0, 0.0, 0.0, 0.0)
+    count = scores = squares = losers = hosted = leads = 0.0
+    for index, today in enumerate(asked):
+        while row < len(day) and day[row] < today:
+            margin = home[row] - away[row]
+            if not np.isnan(margin):
+                count, scores = count * _FADE + 1, scores * _FADE + (home[row] + away[row]) / 2
+                squares = squares * _FADE + margin * margin
+                losers = losers * _FADE + min(home[row], away[row])
+                if not neutral[row]:
+                    hosted, leads = hosted * _FADE + 1, leads * _FADE + margin
+            row += 1
+        if today != last:
+            score = scores / count if count else 1.5
+            # Until margins show their spread, it is guessed from how it goes with score in sport.
+            variance = (squares + 4 * (2 * score + 0.2 * score**2 + 0.5)) / (count + 4)
+            now = leads / (hosted + 30), np.sqrt(variance), score, losers / count if count else 1.0
+        levels[0, index], levels[1, index], levels[2, index], levels[3, index] = now
+        last = today
+    return levels
+
+
+@kernel
 def matches_so_far(
     home: Ints, away: Ints, day: Ints, season: Ints, counted: Bools, teams: int
 ) -> Floats:

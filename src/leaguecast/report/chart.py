@@ -37,7 +37,7 @@ def chart_format(path: Path) -> str:
 
 @dataclass(frozen=True, repr=False)
 class Chart:
-    """Change the headings with `dataclasses.replace`."""
+    """To change the headings, use `dataclasses.replace`."""
 
     title: str
     subtitle: str
@@ -76,7 +76,8 @@ class Chart:
             f"<title>{escaped(self.title)}</title>"
             f'<rect width="{width}" height="{height}" fill="#fff"/>{"".join(lines)}'
             f'<svg x="{_BORDER + left}" y="{y}" width="{WIDTH - left - right}" '
-            f'height="{self.height}" overflow="visible" fill="currentColor">{self.marks}</svg></svg>'
+            f'height="{self.height}" overflow="visible" fill="currentColor">{self.marks}'
+            "</svg></svg>"
         )
 
     def png(self, scale: float = 2) -> bytes:

@@ -38,4 +38,6 @@ def focus(matches: Matches, season: str | int | None = None) -> list[str]:
     outcomes = Competition(Record(matches, index)).outcomes
     stakes = [name for name in outcomes.names if name != "last"] or outcomes.names
     unwanted = [name for name in stakes if outcomes.is_unwanted(name)]
-    return [*dict.fromkeys([outcomes.find(None), *stakes[:2], *unwanted[:1]])]
+    title = [name for name in stakes if name == "champion"]
+    chosen = [*stakes[:2], outcomes.find(None), *title, *unwanted[:1]]
+    return [name for name in outcomes.names if name in chosen]

@@ -1,6 +1,7 @@
 """Direct labels that keep clear of one another."""
 
-from collections.abc import Sequence
+import textwrap
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from leaguecast.report.colours import INK, Colour
 from leaguecast.report.plot import ROOMY, TIGHT, Plot, Room
 
-_LINE = 14  # pixels from one label to the next
+_LINE = 13  # pixels from one label to the next
 _LONGEST = 24  # characters
 
 
@@ -37,19 +38,31 @@ def room_for(labels: Sequence[str]) -> int:
     return max(map(text_width, labels), default=0) + 14
 
 
+def wrapped(label: str) -> list[str]:
+    """A label on one line, or on two if it is long."""
+    return textwrap.wrap(label, 17, max_lines=2, placeholder="…") or [""]
+
+
+def end_room(labels: Iterable[str]) -> int:
+    """The margin that `label_ends` needs."""
+    return room_for([line for label in labels for line in wrapped(label)])
+
+
 def label_ends(plot: Plot, ends: Sequence[Point]) -> None:
     """Name lines in the right margin, each as near to its end as the others allow."""
     ends = sorted(ends, key=lambda end: -end.y)
     wanted = np.array([plot.down(end.y) for end in ends])
-    steps = _LINE * np.arange(len(ends))
+    heights = np.array([_LINE * len(wrapped(end.label)) + 2 for end in ends])
+    steps = heights.cumsum() - heights
     pushed_down = np.maximum.accumulate(wanted - steps)
     pushed_up = np.minimum.accumulate((wanted - steps)[::-1])[::-1]
-    tops = ((pushed_down + pushed_up) / 2).clip(0, plot.height - _LINE * (len(ends) - 1))
+    tops = ((pushed_down + pushed_up) / 2).clip(0, plot.height + _LINE - heights.sum())
     for end, shift in zip(ends, (tops + steps - wanted).tolist(), strict=True):
         if abs(shift) > 4:
             plot.leader(end.x, end.y, 10, shift)
         plot.dot(end.x, end.y, end.colour, 3)
-        plot.text(end.x, end.y, end.label, INK, dx=12, dy=shift, halo=True)
+        for row, line in enumerate(wrapped(end.label)):
+            plot.text(end.x, end.y, line, INK, dx=12, dy=shift + row * _LINE, halo=True)
 
 
 def label_points(plot: Plot, points: Sequence[Point], radius: float = 5) -> None:
@@ -68,6 +81,10 @@ def label_points(plot: Plot, points: Sequence[Point], radius: float = 5) -> None
             shared -= np.maximum(boxes[:, None, :2], taken[:, :2])
             outside = (-boxes[:, :2]).clip(0) + (boxes[:, 2:] - (width, plot.height)).clip(0)
             cost = shared.clip(0).prod(axis=2).sum(axis=1) + 20 * outside.sum(axis=1)
+            # A label that is as near to another point as to its own would mislead.
+            gaps = (np.abs(centres - (centre + offsets)[:, None]) - half).clip(0)
+            gaps = np.delete(np.hypot(gaps[..., 0], gaps[..., 1]), index, axis=1)
+            cost += 3 * (radius + 6 - gaps).clip(0).sum(axis=1)
             best = int((cost + 0.4 * np.hypot(*tips.T)).argmin())
             taken = np.vstack([taken, boxes[best]])
             if np.hypot(*tips[best]) > radius + 5:

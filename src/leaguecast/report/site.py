@@ -35,7 +35,7 @@ def render(forecast: Season | Fitted, edition: Edition | None = None) -> dict[st
         "tips": ("Tips", tips.page(story)),
         "ratings": ("Ratings", ratings.page(story)),
         "record": ("Record", record.page(story)),
-        "about": ("Method & data", about.page(story, downloads)),
+        "about": ("Method", about.page(story, downloads)),
     }
     menu = {name: label for name, (label, context) in pages.items() if context is not None}
 

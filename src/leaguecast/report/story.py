@@ -51,6 +51,11 @@ class Odds:
         return chance(self.p, self.proved)
 
 
+def _points(change: float) -> int:
+    """A change of less than one percentage point is no news."""
+    return round(100 * change) if abs(change) >= 0.01 else 0
+
+
 def slugs(teams: list[str]) -> dict[str, str]:
     """A file name for each team that is safe and distinct on any system."""
     plain = {}
@@ -64,6 +69,17 @@ def slugs(teams: list[str]) -> dict[str, str]:
         else f"{name or 'team'}_{hashlib.sha256(team.encode()).hexdigest()[:10]}"
         for team, name in plain.items()
     }
+
+
+def _labels(season: Season) -> dict[str, str]:
+    """Headings in the league's order, but with any that an era added after "last" put by size."""
+    outcomes, names = season.competition.outcomes, list[str]()
+    size = dict(zip(outcomes.names, map(len, outcomes.slots), strict=True))
+    for name in outcomes.names:
+        late = "last" in names and not outcomes.is_unwanted(name)
+        smaller = [at for at, each in enumerate(names) if size[each] < size[name] or each == "last"]
+        names.insert(smaller[0] if late else len(names), name)
+    return {name: heading(season.labels[name]) for name in names}
 
 
 class Story:
@@ -80,8 +96,9 @@ class Story:
         listed = [self.matches.teams[team] for team in self.matches.teams_in(self.index)]
         self.teams = [*season.teams] if season else listed
         self.pages = {team: f"teams/{name}.html" for team, name in slugs(self.teams).items()}
-        self.labels = {k: heading(v) for k, v in season.labels.items()} if season else {}
-        self.focus = [[*self.labels][index] for index in season.layout.focus] if season else []
+        self.labels = _labels(season) if season else {}
+        chosen = [[*season.labels][index] for index in season.layout.focus] if season else []
+        self.focus = [name for name in self.labels if name in chosen]
 
     def club(self, team: str) -> Club:
         return Club(team, self.pages.get(team), club(self.league, team))
@@ -114,7 +131,7 @@ class Story:
                     row[name],
                     proved.get(team, {}).get(name) is not None,
                     unwanted[name],
-                    round(100 * (row[name] - earlier.get((team, name), row[name]))),
+                    _points(row[name] - earlier.get((team, name), row[name])),
                 )
                 for name in self.labels
             }
@@ -199,7 +216,7 @@ class Story:
 
     @cached_property
     def backtest(self) -> Backtest | None:
-        """Of recent seasons; of the last alone, for a model that must be refitted each match day."""
+        """Of recent seasons; of the last alone, for a model that is refitted each match day."""
         matches, model = self.matches, self.fitted.model
         played = np.unique(matches.season[matches.played]).tolist()
         seasons = [matches.seasons[index] for index in played[1:] or played]

@@ -13,7 +13,7 @@ from leaguecast.matches.table import Matches
 from leaguecast.models.least_squares import AVERAGE
 from leaguecast.models.protocol import Fitted
 from leaguecast.report.chart import Chart
-from leaguecast.report.charts.strength import rated, season_axis, source
+from leaguecast.report.charts.strength import first_season, rated, season_axis, source
 from leaguecast.report.colours import ACCENT, BAD, GOOD, GRID, INK, MUTED, WARM, club
 from leaguecast.report.labels import clipped, room_for
 from leaguecast.report.plot import Plot, chance_ticks, padded, ticks
@@ -39,7 +39,7 @@ def vsrs_sogr(fitted: Fitted, team: str, *, start: str | int | None = None) -> C
     line = rating_history(fitted).filter(team=team)
     last = int(line["time"].to_numpy().max(initial=0))
     line = line.filter(
-        pl.col("time") >= (last - 14 if start is None else matches.find_season(start))
+        pl.col("time") >= (last - 14 if start is None else first_season(matches, start))
     )
     if line.is_empty():
         raise LeaguecastError(f"{team} have no result in those seasons. Start earlier.")

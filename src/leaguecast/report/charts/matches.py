@@ -49,7 +49,7 @@ def scores(forecast: Forecast, row: int = 0) -> Chart:
     grid = np.zeros((last + 1, last + 1))
     at = [lines[side].to_numpy().clip(max=last) for side in ("home_score", "away_score")]
     np.add.at(grid, tuple(at), lines["probability"].to_numpy())
-    plot = Plot((-0.5, last + 0.5), (last + 0.5, -0.5), 26 * (last + 1), (38, 0, 22, 24))
+    plot = Plot((-0.5, last + 0.5), (last + 0.5, -0.5), 26 * (last + 1), (38, 0, 0, 24))
     for score in range(last + 1):
         label = f"{score}{'+' * (score == last)}"
         plot.text(score, -0.5, label, MUTED, "middle", dy=-10)
@@ -57,9 +57,9 @@ def scores(forecast: Forecast, row: int = 0) -> Chart:
     for (ours, theirs), p in np.ndenumerate(grid):
         edges = (theirs - 0.485, theirs + 0.485), (ours - 0.47, ours + 0.47)
         plot.box(*edges, FAINT if ours == theirs else GOOD, 0.06 + 0.94 * p / grid.max())
-        plot.text(theirs, ours, cell(p), INK, "middle", bold=bool(p == grid.max()))
+        plot.text(theirs, ours, cell(p), INK, "middle", bold=bool(p == grid[:last, :last].max()))
     plot.text(last + 0.5, -0.5, f"{clipped(away)} →", INK, "end", dy=-28, size=11)
-    plot.text(-0.5, last + 0.5, f"↑ {clipped(home)}", INK, dx=-24, dy=13, size=11)
+    plot.text(-0.5, -0.5, f"↓ {clipped(home)}", INK, dx=-24, dy=-28, size=11)
     return plot.chart(f"{home} v {away}", f"The chance of each score, in per cent. {_odds(one)}")
 
 

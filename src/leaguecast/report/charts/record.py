@@ -1,6 +1,7 @@
 """Charts of a backtest."""
 
 import math
+from collections.abc import Mapping
 
 import polars as pl
 
@@ -9,7 +10,7 @@ from leaguecast.evaluation.backtest import Backtest
 from leaguecast.evaluation.yardsticks import BASE_RATES, MARKET
 from leaguecast.report.chart import Chart
 from leaguecast.report.colours import ACCENT, FAINT, INK, MUTED, SERIES
-from leaguecast.report.labels import Point, clipped, label_ends, room_for
+from leaguecast.report.labels import Point, clipped, end_room, label_ends
 from leaguecast.report.plot import Plot, chance_ticks, padded, ticks
 from leaguecast.report.wording import chance, heading
 
@@ -53,8 +54,10 @@ def calibration(backtest: Backtest, model: str | None = None, *, decided: bool =
     return plot.chart(f"Do {model}'s chances come true?", subtitle)
 
 
-def accuracy(backtest: Backtest, measure: str = "tips") -> Chart:
-    """One measure by season, for each model, the market and base rates."""
+def accuracy(
+    backtest: Backtest, measure: str = "tips", names: Mapping[str, str] | None = None
+) -> Chart:
+    """One measure by season, for each model, the market and base rates. `names` renames them."""
     if measure not in MEASURES:
         raise LeaguecastError(f"There is no measure '{measure}'.{suggest(measure, MEASURES)}")
     seasons = backtest.by_season["season"].unique(maintain_order=True).to_list()
@@ -63,13 +66,11 @@ def accuracy(backtest: Backtest, measure: str = "tips") -> Chart:
     )
     if frame.is_empty():
         raise LeaguecastError(f"These forecasts have no {measure}. Choose another measure.")
-    labels = {
-        model: heading(model) if model in (MARKET, BASE_RATES) else clipped(model)
-        for model in frame["model"]
-    }
+    names = {MARKET: heading(MARKET), BASE_RATES: heading(BASE_RATES), **(names or {})}
+    labels = {model: clipped(names.get(model, model)) for model in frame["model"]}
     scale = padded(frame[measure].to_numpy(), 0.12)
     scale = (max(scale[0], 0), min(scale[1], 1)) if measure == "tips" else scale
-    plot = Plot((-0.4, len(seasons) - 0.9), scale, 220, (8, room_for([*labels.values()]), 24, 38))
+    plot = Plot((-0.4, len(seasons) - 0.9), scale, 220, (8, end_room(labels.values()), 24, 38))
     plot.y_axis(chance_ticks(scale, 6) if measure == "tips" else ticks(scale, 6))
     step = len(seasons) // 11 + 1
     plot.x_axis([*enumerate(map(clipped, seasons))][::step], fit=4)

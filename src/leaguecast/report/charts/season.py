@@ -9,7 +9,7 @@ from leaguecast.report.plot import Plot, chance_ticks, ticks
 from leaguecast.report.wording import cell, chance, counted, heading, ordinal
 from leaguecast.simulation.season import Season
 
-_RARE = 0.003  # the share of runs under which a total's chance is too rough to draw
+RARE = 0.003  # the share of runs under which a total's chance is too rough to draw
 
 
 def proved_teams(season: Season, outcome: str) -> set[str]:
@@ -96,7 +96,7 @@ def needed(season: Season, team: str, outcome: str | None = None) -> Chart:
         else None
     )
     name = season.competition.outcomes.find(outcome or name)
-    frame = season.needed(name, team=team).filter(pl.col("share") >= _RARE)
+    frame = season.needed(name, team=team).filter(pl.col("share") >= RARE)
     rows = frame.select(tally, "probability").rows()
     span = (rows[0][0] - 0.6, rows[-1][0] + 0.6)
     few = span[1] - span[0] < 11

@@ -13,7 +13,7 @@ from leaguecast.matches.table import Matches
 from leaguecast.models.protocol import Fitted
 from leaguecast.report.chart import Chart
 from leaguecast.report.colours import FAINT, GRID, INK, MUTED, club
-from leaguecast.report.labels import Point, clipped, label_ends, label_points, room_for
+from leaguecast.report.labels import Point, clipped, end_room, label_ends, label_points, room_for
 from leaguecast.report.plot import Plot, Range, padded, ticks
 from leaguecast.report.timeline import by_season, rating_history
 from leaguecast.report.wording import heading, listing, long_date, number, places_for
@@ -65,8 +65,14 @@ def history(
     matches = fitted.matches
     asked = [teams] if isinstance(teams, str) else teams or rated(fitted)["team"][:3]
     named = [find_team(team, matches.league, matches.teams) for team in asked]
-    first = 0 if start is None else matches.find_season(start)
+    first = first_season(matches, start)
     return lines(fitted, rating_history(fitted).filter(pl.col("time") >= first), named)
+
+
+def first_season(matches: Matches, start: str | int | None) -> int:
+    """The index of a season, or of the first of all if `start` is none or an earlier year."""
+    early = isinstance(start, int) and start < matches.years[0]
+    return 0 if start is None or early else matches.find_season(start)
 
 
 def season_axis(plot: Plot, matches: Matches, most: int = 10, fit: int = 5) -> None:
@@ -100,10 +106,10 @@ def lines(
     reach = own.select(["low", "high"] if banded else "rating").to_numpy()
     scale = common or padded(np.append(reach, average))
     labels = {team: clipped(team) for team in teams if len(teams) > 1}
-    margins = (8, room_for([*labels.values()]), 24, 36)
-    plot = Plot(span, scale, 90 if common else 230, margins)
-    plot.y_axis(ticks(scale, 3 if common else 6))
-    season_axis(plot, fitted.matches, *((4, 4) if common else (10, 5)))
+    margins = (8, end_room(labels.values()), 24, 36)
+    plot = Plot(span, scale, 100 if common else 230, margins)
+    plot.y_axis(ticks(scale, 5 if common else 6))
+    season_axis(plot, fitted.matches, *((6, 3) if common else (10, 5)))
     plot.rule(span, (average, average), MUTED)
     ends = []
     for line in own.partition_by("team"):

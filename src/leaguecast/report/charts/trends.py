@@ -10,11 +10,11 @@ from leaguecast.leagues.names import find_team
 from leaguecast.matches.table import day_number
 from leaguecast.report.chart import Chart
 from leaguecast.report.colours import FAINT, MUTED, club
-from leaguecast.report.labels import Point, clipped, label_ends, room_for
+from leaguecast.report.labels import Point, clipped, end_room, label_ends
 from leaguecast.report.plot import Plot, Ticks, chance_ticks
 from leaguecast.report.wording import chance, day, heading, month
 
-_NAMED = 6  # lines, beyond which labels crowd
+_NAMED = 5  # lines, beyond which labels crowd
 
 
 def odds(
@@ -42,7 +42,7 @@ def odds(
     p, first, last = pl.col("probability"), frame["date"][0], frame["date"][-1]
     doubt = p * (1 - p)
     teams = frame.group_by("team", maintain_order=True).agg(
-        p.last(), pl.col("proved").last(), interest=doubt.last() + doubt.mean() / 4 + p.last() / 50
+        p.last(), pl.col("proved").last(), interest=doubt.last() + doubt.mean() / 2 + p.last() / 50
     )
     named = teams.sort("interest", descending=True, maintain_order=True).head(_NAMED)
     labels = {
@@ -50,9 +50,9 @@ def odds(
         for name, now, proved, _ in named.rows()
     }
     highest = max(frame["probability"])
-    top = next((each for each in (0.1, 0.2, 0.4, 0.6) if highest <= each), 1)
+    top = next((each for each in (0.04, 0.1, 0.2, 0.3, 0.4, 0.6, 0.8) if highest <= each), 1)
     span = (day_number(first) - (first == last), day_number(last))
-    plot = Plot(span, (0, top), 130 if team else 280, (16, room_for([*labels.values()]), 24, 34))
+    plot = Plot(span, (0, top), 130 if team else 280, (16, end_room(labels.values()), 24, 34))
     plot.y_axis(chance_ticks((0, top)))
     plot.x_axis(_dates(first, last), fit=4 if team else 5)
     ends = []

@@ -34,7 +34,7 @@ def page(story: Story) -> Context | None:
     ]
     final = season.pairings.filter(tie=bracket.ties[-1].name)
     return {
-        "cards": sorted(cards, key=lambda card: (card["column"], card["row"])),
+        "cards": sorted(cards, key=lambda card: card["column"]),
         "width": max(columns) + 1,
         "height": max(rows.values()) + 1,
         "links": [
@@ -88,7 +88,8 @@ def _source(slot: Slot) -> str:
         )
     if slot.place:
         return ordinal(slot.place)
-    return f"winner of {slot.winner}" if slot.winner else f"loser of {slot.loser}"
+    name = slot.winner or slot.loser or ""
+    return f"{name} loser" if slot.loser else f"{name} winner" if name.isupper() else "winner"
 
 
 def _card(season: Season, number: int) -> Context:
@@ -100,11 +101,15 @@ def _card(season: Season, number: int) -> Context:
     likeliest = [team for team in np.argsort(-plays, kind="stable")[:_LISTED] if plays[team] > 0]
     teams = [known[slot + FIRST], known[slot + SECOND]] if paired else likeliest
     sure = {known.get(int(bracket.tie_table[number][side])) for side in ("home", "away")}
-    scores = _scores(bracket, number)
+    scores, coded = _scores(bracket, number), tie.name.isupper()
+    sources = f"{_source(tie.home)} v {_source(tie.away)}"
     return {
-        "name": heading(tie.name),
+        "name": heading(tie.round if coded else tie.name),
+        "code": tie.name * coded,
         "round": heading(tie.round),
-        "sources": f"{_source(tie.home)} v {_source(tie.away)}",
+        "sources": heading(
+            tie.round if tie.home.winner and tie.away.winner and not coded else sources
+        ),
         "format": "Two legs" if tie.legs > 1 else f"Best of {tie.games}" if tie.wins > 1 else "",
         "paired": paired,
         "decided": slot + WINNER in known,

@@ -19,7 +19,9 @@ def page(story: Story) -> Context | None:
     name, priced = next(iter(test.figures)), MARKET in test.figures
     seasons = test.by_season.filter(model=name).reverse().to_dicts()
     market = {row["season"]: row for row in test.by_season.filter(model=MARKET).to_dicts()}
-    trends = [charts.accuracy(test, measure) for measure in ("tips", "log_loss")]
+    trends = [
+        charts.accuracy(test, measure, {name: "This model"}) for measure in ("tips", "log_loss")
+    ]
     return {
         "kept": kept,
         "test": test,

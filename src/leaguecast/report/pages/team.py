@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import polars as pl
 
 from leaguecast.report import charts
+from leaguecast.report.charts.season import RARE
 from leaguecast.report.charts.strength import lines
-from leaguecast.report.story import Context, Story
+from leaguecast.report.story import Context, Odds, Story
 
 _RECENT = 4  # seasons, in the chart of every match's rating
 _CHEERS = 5
@@ -56,6 +57,10 @@ def _prospects(story: Story, team: str, swings: dict[str, pl.DataFrame]) -> Cont
                 context["trends"].append((story.labels[name], chart))
     doubt = {name: min(each.p, 1 - each.p) for name, each in story.odds[team].items()}
     stake = max(story.focus, key=doubt.__getitem__, default=None)
+    if not story.regular_over:  # a total says little about what the finals will decide
+        ties = season.competition.bracket.ties
+        early = [name for name in story.focus if name != "champion" or not ties]
+        stake = max(early, key=doubt.__getitem__, default=stake)
     if not story.regular_over:
         context["finish"] = charts.finish(season, team)
     if stake is None or doubt[stake] < _IN_DOUBT:
@@ -63,9 +68,18 @@ def _prospects(story: Story, team: str, swings: dict[str, pl.DataFrame]) -> Cont
     context["stake"] = stake
     if not story.regular_over:
         context["needed"] = charts.needed(season, team, stake)
+        context["enough"] = _enough(story, season.needed(stake, team=team), story.odds[team][stake])
     if stake in swings:
         size = pl.col("swing").abs()
         side = (pl.col("cheer_for") == pl.col("home")) | (pl.col("cheer_for") == pl.col("away"))
         clear = swings[stake].filter(side, size >= 0.005, team=team)
         context["cheers"] = clear.sort(-size, maintain_order=True).head(_CHEERS).to_dicts()
     return context
+
+
+def _enough(story: Story, totals: pl.DataFrame, odds: Odds) -> float | None:
+    """The lowest likely total from which things more often go well than not."""
+    likely = totals.filter(pl.col("share") >= RARE)
+    well = (likely["probability"] > 0.5) != odds.unwanted
+    enough = likely.filter(well.reverse().cum_min().reverse())[story.words.tally]
+    return float(enough[0]) if 0 < len(enough) < len(likely) else None

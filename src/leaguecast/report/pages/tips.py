@@ -5,7 +5,7 @@ import polars as pl
 from leaguecast.matches.table import REGULAR
 from leaguecast.report import charts
 from leaguecast.report.story import MATCH, Context, Story
-from leaguecast.report.wording import heading, listing, round_name
+from leaguecast.report.wording import heading, round_name
 
 _WEEK = 6  # days, which stand in for a round where matches have none
 
@@ -29,7 +29,6 @@ def page(story: Story) -> Context | None:
         "round": round_title(story),
         "cards": [(tip, charts.match(forecast, row)) for row, tip in enumerate(coming) if forecast],
         "matter": _matter(story),
-        "stakes": listing([story.labels[name] for name in story.focus]),
         "scored": scored,
     }
 

@@ -241,3 +241,17 @@ def test_it_beats_fivethirtyeight_in_mls(real, data):
 def test_the_best_afl_sides_are_the_famous_ones(real):
     best = lc.fit(real("afl").since(1990)).details()["best"].head(8)
     assert {("2000", "Essendon"), ("2008", "Geelong")} <= set(best.select("season", "team").rows())
+
+
+@pytest.mark.parametrize("fixtures_listed", [True, False])
+def test_a_club_that_has_yet_to_play_this_season_keeps_its_rating(fixtures_listed):
+    frame = lc.invent("generic", [2023, 2024], teams=12).matches.frame
+    late = (pl.col("home") == "Team 1") | (pl.col("away") == "Team 1")
+    idle = late & pl.col("date").is_between(dt.date(2024, 1, 1), dt.date(2024, 4, 15))
+    matches = table(frame.filter(~idle))
+    first = matches.frame.with_row_index().filter(late, season="2024")[0]
+    known, row = matches.before(first["date"][0]), first["index"].to_numpy()
+    fitted = lc.fit(known if fixtures_listed else known.take(known.played))
+    walked = Kalman().walk(matches, np.arange(len(matches))).take(row)
+    forecast = fitted.distribution(matches.take(row).unplayed())
+    np.testing.assert_allclose(forecast.results(), walked.results(), atol=1e-9)

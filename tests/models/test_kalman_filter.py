@@ -109,11 +109,11 @@ def test_forecasts_history_and_smoother_equal_conditioning_one_joint_normal():
 
 
 def test_a_club_that_has_left_costs_nothing_and_returns_on_its_old_class():
-    rows, stints, _ = schedule([[0, 1, 2, 3], [0, 1, 2], [0, 1, 2, 3]])
-    first, second, third = run(dynamics(), rows, stints)
-    assert len(second.closing.mean) == len(first.closing.mean) - 2
+    rows, stints, _ = schedule([[0, 1, 2, 3], [0, 1, 2], [0, 1, 2], [0, 1, 2, 3]])
+    first, _, third, last = run(dynamics(), rows, stints)
+    assert len(third.closing.mean) == len(first.closing.mean) - 2
     old = first.closing.mean[first.closing.classes(np.array([3]))]
-    back = third.opening.mean[third.opening.classes(np.array([3]))]
+    back = last.opening.mean[last.opening.classes(np.array([3]))]
     assert back == pytest.approx(ENTRY[1][0] + ENTRY[2][0] * old)
 
 

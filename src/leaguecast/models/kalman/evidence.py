@@ -204,7 +204,7 @@ def _stints(matches: Matches, end: int) -> list[Stint]:
     for first, last in zip(starts, [*starts[1:], end], strict=False):
         rows, played = slice(first, last), np.zeros(len(matches.teams), bool)
         played[sides[:, rows][:, matches.played[rows]]] = True
-        teams = np.unique(sides[:, rows])
+        teams = np.union1d(sides[:, rows], np.flatnonzero(matches.active[season[first]]))
         check_size(len(teams), matches.seasons[season[first]])
         found.append(Stint(int(season[first]), rows, teams, played))
     return found

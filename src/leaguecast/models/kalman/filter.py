@@ -70,7 +70,7 @@ class Rows(NamedTuple):
 
 
 class Stint(NamedTuple):
-    """A season's run of rows, the teams in them, and whether each team has a result there."""
+    """A season's run of rows, the teams that take part in it, and whether each team has a result there."""
 
     season: int
     rows: slice
@@ -123,7 +123,7 @@ class Belief:
     def opened(self, season: int, teams: Ints) -> tuple["Belief", Floats]:
         """In a season, with these teams in the state; and the linear map from the old state.
 
-        At a change of season the clubs that are not named leave, and keep only their class.
+        A club that has missed a whole season leaves the state, and only its class is remembered.
         """
         dynamics, shared = self.dynamics, self.dynamics.shared
         turns = max(season - self.season, 0)
@@ -131,7 +131,7 @@ class Belief:
         named = np.zeros(len(left_with), bool)
         named[teams] = True
         if turns:
-            staying, left_with = self.settled & named[self.teams], left_with.copy()
+            staying, left_with = self.settled, left_with.copy()
             left_with[self.teams[self.settled]] = self.mean[shared::PARTS][self.settled]
         named[self.teams[staying]] = False
         joining = np.flatnonzero(named)
@@ -163,10 +163,12 @@ class Belief:
         dynamics, mean, cov = self.dynamics, self.mean.copy(), self.cov.copy()
         variance, rate, _ = self.laws
         forecasts, last = np.empty((len(rows.day), 2)), int(rows.day.max(initial=self.day))
-        state = (mean, cov, np.full(len(mean), self.day), variance, rate)
-        sides = (self.classes(rows.home), self.classes(rows.away), dynamics.sign)
-        seen = (rows.day, rows.features, rows.value, rows.offset, rows.noise, rows.curve)
-        _learn(*state, *sides, *seen, dynamics.tail, last, forecasts, *(trace or _NO_TRACE))
+        _learn(
+            mean, cov, np.full(len(mean), self.day), variance, rate,
+            self.classes(rows.home), self.classes(rows.away), dynamics.sign, rows.day,
+            rows.features, rows.value, rows.offset, rows.noise, rows.curve, dynamics.tail, last,
+            forecasts, *(trace or _NO_TRACE),
+        )  # fmt: skip
         return replace(self, mean=mean, cov=cov, day=last), forecasts
 
 

@@ -20,7 +20,6 @@ CHANCES = 20
 WAYS = tuple(float(math.comb(CHANCES, goals)) for goals in range(CHANCES + 1))
 _SIZE = CHANCES + 2
 _HOME, _AWAY = np.indices((_SIZE, _SIZE))
-_RESULT = 1 - np.sign(_HOME - _AWAY)
 _MAX_RATE = 12.0  # goals a side
 
 
@@ -78,9 +77,9 @@ class Goals(Distribution):
         return self._summed(np.where((home == _HOME) & (away == _AWAY), 0, cells))[:, 0]
 
     def draw(self, results: Floats, runs: int, rng: np.random.Generator) -> tuple[Scores, Floats]:
-        cells, kept = np.empty(runs, np.int64), np.empty(len(self))
-        _draw_scores(*self._terms(), results[_RESULT].astype(float), rng.random(runs), cells, kept)
-        return np.divmod(cells, _SIZE), kept
+        (home, away), kept = np.empty((2, runs), np.int64), np.empty(len(self))
+        _draw_scores(*self._terms(), results.astype(float), rng.random((runs, 3)), home, away, kept)
+        return (home, away), kept
 
 
 @inline
@@ -93,52 +92,62 @@ def _binomial(chance: float, terms: Floats) -> None:
 
 
 @kernel
-def _fill_grid(
-    lead: float, sd: float, level: float, shared_goal: float, terms: Floats, grid: Floats
-) -> None:
-    home, away = terms[0], terms[1]
-    grid.fill(0)
-    for sign in (-1, 1):
-        home_chance, away_chance, shared = conversion(lead + sign * sd, level, shared_goal)
-        _binomial(home_chance, home)
-        _binomial(away_chance, away)
-        for scored in range(_SIZE):
-            alone, along = home[scored + 1] * (1 - shared) / 2, home[scored] * shared / 2
-            for conceded in range(_SIZE):
-                grid[scored, conceded] += alone * away[conceded + 1] + along * away[conceded]
-
-
-@kernel
 def _sum_scores(
     lead: Floats, sd: Floats, level: Floats, shared_goal: float, cells: Ints, sums: Floats
 ) -> None:
-    terms, grid = np.zeros((2, _SIZE + 1)), np.empty((_SIZE, _SIZE))
+    home, away, grid = np.zeros(_SIZE + 1), np.zeros(_SIZE + 1), np.empty((_SIZE, _SIZE))
     for match in range(len(lead)):
-        _fill_grid(lead[match], sd[match], level[match], shared_goal, terms, grid)
+        grid.fill(0)
+        for sign in (-1, 1):
+            moved = lead[match] + sign * sd[match]
+            home_chance, away_chance, shared = conversion(moved, level[match], shared_goal)
+            _binomial(home_chance, home)
+            _binomial(away_chance, away)
+            for scored in range(_SIZE):
+                alone, along = home[scored + 1] * (1 - shared) / 2, home[scored] * shared / 2
+                for conceded in range(_SIZE):
+                    grid[scored, conceded] += alone * away[conceded + 1] + along * away[conceded]
         for scored in range(_SIZE):
             for conceded in range(_SIZE):
                 sums[match, cells[scored, conceded]] += grid[scored, conceded]
 
 
+@inline
+def _pick(weights: Floats, share: float) -> int:
+    """Where this share of the weights' sum is passed."""
+    total = 0.0
+    for weight in weights:
+        total += weight
+    left, place = share * total, 0
+    while place < len(weights) - 1 and left >= weights[place]:
+        left, place = left - weights[place], place + 1
+    return place
+
+
 @kernel
 def _draw_scores(
-    lead: Floats, sd: Floats, level: Floats, shared_goal: float,
-    weights: Floats, chances: Floats, cells: Ints, kept: Floats,
+    lead: Floats, sd: Floats, level: Floats, shared_goal: float, results: Floats,
+    uniforms: Floats, home: Ints, away: Ints, kept: Floats,
 ) -> None:  # fmt: skip
-    terms, grid = np.zeros((2, _SIZE + 1)), np.empty((_SIZE, _SIZE))
-    columns = np.empty(_SIZE)
-    for run in range(len(chances)):
-        if run < len(lead):
-            _fill_grid(lead[run], sd[run], level[run], shared_goal, terms, grid)
-            columns.fill(0)
-            for scored in range(_SIZE):
-                for conceded in range(_SIZE):
-                    grid[scored, conceded] *= weights[scored, conceded]
-                    columns[conceded] += grid[scored, conceded]
-            kept[run] = columns.sum()
-        left, scored, conceded = chances[run] * kept[min(run, len(lead) - 1)], 0, 0
-        while conceded < _SIZE - 1 and left >= columns[conceded]:
-            left, conceded = left - columns[conceded], conceded + 1
-        while scored < _SIZE - 1 and left >= grid[scored, conceded]:
-            left, scored = left - grid[scored, conceded], scored + 1
-        cells[run] = scored * _SIZE + conceded
+    """Draw the lead with the home goals, then the away goals. A shared goal changes no result."""
+    counts = CHANCES + 1
+    hosts, guests, shared = np.zeros(_SIZE + 1), np.zeros((2, _SIZE + 1)), np.empty(2)
+    first, second = np.empty(2 * counts), np.empty(counts)
+    for run in range(len(home)):
+        for node in range(2 if run < len(lead) else 0):
+            moved = lead[run] + (2 * node - 1) * sd[run]
+            home_chance, away_chance, shared[node] = conversion(moved, level[run], shared_goal)
+            _binomial(home_chance, hosts)
+            _binomial(away_chance, guests[node])
+            fewer = 0.0
+            for goals in range(counts):
+                same = guests[node, goals + 1]
+                allowed = results[0] * fewer + results[1] * same
+                allowed += results[2] * (max(1 - fewer - same, 0) if goals < CHANCES else 0)
+                first[node * counts + goals], fewer = hosts[goals + 1] * allowed / 2, fewer + same
+            kept[run] = first.sum() if node else 0
+        node, scored = divmod(_pick(first, uniforms[run, 0]), counts)
+        for goals in range(counts):
+            second[goals] = guests[node, goals + 1] * results[1 - np.sign(scored - goals)]
+        both = uniforms[run, 2] < shared[node]
+        home[run], away[run] = scored + both, _pick(second, uniforms[run, 1]) + both

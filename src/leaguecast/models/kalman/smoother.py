@@ -16,7 +16,8 @@ from leaguecast.models.kalman.filter import PARTS, Rows, Step, Trace, add, desig
 def _traced(step: Step, rows: Rows) -> Trace:
     belief = step.opening
     average = np.zeros(len(belief.mean))
-    average[belief.dynamics.shared :] = 1 / len(belief.teams)
+    for part in range(PARTS):
+        average[belief.classes(step.stint.teams) + part] = 1 / len(step.stint.teams)
     trace = Trace.blank(len(rows.day), average)
     belief.after(rows, trace)
     return trace

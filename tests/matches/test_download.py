@@ -151,10 +151,16 @@ def test_a_hole_in_the_history_is_refused_and_then_filled(server):
     assert len(lc.fetch(server.league)) == 3
 
 
-def test_a_season_not_yet_published_is_no_failure(server, recwarn):
-    del server.replies[NOW]
-    assert len(lc.fetch(server.league)) == 2
+def test_seasons_before_a_feed_begins_are_no_failure(server, recwarn):
+    assert len(lc.fetch(server.league, start=NOW - 4)) == 3
     assert not [each for each in recwarn if each.category is lc.LeaguecastWarning]
+
+
+def test_an_old_cache_serves_offline(server):
+    for path in lc.fetch(server.league)[1:]:
+        path.unlink()
+    with pytest.warns(lc.LeaguecastWarning, match=f"{NOW - 1}, {NOW}.*offline.*Using {NOW - 2}"):
+        assert len(lc.fetch(server.league, offline=True)) == 1
 
 
 def test_offline(server, cli, tmp_path):

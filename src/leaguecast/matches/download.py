@@ -26,6 +26,7 @@ from leaguecast.matches.rows import PLACEHOLDER, read_sheets
 
 FRESH = dt.timedelta(hours=1)  # a command with no file reuses a download this young
 DRAW_PUBLISHED = dt.timedelta(days=60)  # before a season's first month
+UNDER_WAY = dt.timedelta(days=75)  # after the first of that month
 SETTLED = dt.timedelta(days=60)  # after its last match, a season is not corrected again
 GIVEN_UP = dt.timedelta(days=365)  # after which its unplayed matches never will be played
 log = logging.getLogger("leaguecast")
@@ -140,8 +141,9 @@ def _copies(
     if first is None or first > soon:
         raise LeaguecastError(f"--start: '{start}' is no season to download. Give a past year.")
     for year in range(max(first, feed.first), soon + 1):
-        label = season_on(dt.date(year, league.season_start_month or 1, 1), league)[1]
-        yield _Copy(label, feed.address(year, label), folder / f"{label}{suffix}", year < now)
+        opening, label = season_on(dt.date(year, league.season_start_month or 1, 1), league)
+        due = today >= opening + UNDER_WAY
+        yield _Copy(label, feed.address(year, label), folder / f"{label}{suffix}", due)
 
 
 def _update(stale: list[_Copy], feed: Feed, league: League, refresh: bool) -> dict[_Copy, str]:
@@ -249,10 +251,10 @@ def _usable(name: str, copies: list[_Copy], failures: dict[_Copy, str]) -> list[
         absent = reason.startswith(_ABSENT)
         if copy in held:
             warn(f"{problem} Using the copy from {_ago(copy.age)}.")
-        elif copy.due and copies.index(copy) > copies.index(held[0]) and not absent:
-            raise LeaguecastError(f"{problem} The history would have a hole. Try again later.")
-        elif copy.due and copies.index(copy) > copies.index(held[0]):
+        elif absent and copy.due and copy.label > held[0].label:
             warn(f"{problem} The history lacks that season.")
+        elif not absent and held[0].label < copy.label < held[-1].label:
+            raise LeaguecastError(f"{problem} The history would have a hole. Try again later.")
     skipped = [c for c in copies if c not in held and not failures.get(c, "").startswith(_ABSENT)]
     if skipped:
         warn(

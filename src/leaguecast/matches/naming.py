@@ -1,6 +1,7 @@
 """One name for each club and ground, and a stop at any that may be a misspelling."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -64,11 +65,15 @@ class _Clubs:
         )
 
     @cached_property
+    def counts(self) -> Counter[str]:
+        home, away = (dict(self.frame[side].value_counts().rows()) for side in ("home", "away"))
+        return Counter(home) + Counter(away)
+
+    @cached_property
     def summary(self) -> dict[str, Row]:
-        """Each name's first place, its number of matches, and its seasons and sources."""
+        """Each name's first place, and its seasons and sources."""
         groups = self.sides.group_by("team").agg(
             pl.col("_source", "_row").get((pl.col("_source") * 2.0**32 + pl.col("_row")).arg_min()),
-            count=pl.len(),
             seasons=pl.col("season").unique(),
             sources=pl.col("_source").unique(),
         )
@@ -80,7 +85,7 @@ class _Clubs:
 
     def distinct(self, one: str, other: str) -> bool:
         """Whether two names must be two clubs: they meet, or one file has both play on a day."""
-        if other not in self.summary:
+        if other not in self.counts:
             return False
         mine, theirs = self._by_team[one,], self._by_team[other,]
         day = ["_source", "date"]
@@ -88,7 +93,7 @@ class _Clubs:
         return other in mine["opponent"] or (one_a_day and len(mine.join(theirs, on=day)) > 0)
 
     def opponents(self, team: str) -> set[str]:
-        return set(self._by_team[team,]["opponent"]) if team in self.summary else set()
+        return set(self._by_team[team,]["opponent"]) if team in self.counts else set()
 
     @cached_property
     def closed_seasons(self) -> dict[str, list[str]]:
@@ -104,11 +109,10 @@ class _Clubs:
 def check_names(frame: pl.DataFrame, league: League, findings: Findings) -> None:
     _report_grounds(frame, league, findings)
     names = team_names(league)
-    present = set(frame["home"].unique()) | set(frame["away"].unique())
-    unknown = sorted(present - names.known)
+    clubs = _Clubs(frame)
+    unknown = sorted(clubs.counts.keys() - names.known)
     if not unknown:
         return
-    clubs = _Clubs(frame)
     if league.new_teams == "refuse":
         meant = {name: _nearest(name, names, 60) for name in unknown[:LISTED]}
     else:
@@ -161,24 +165,24 @@ def _near_duplicates(
     unknown: list[str], names: Names, clubs: _Clubs
 ) -> Iterator[tuple[str, str | None]]:
     """Each unknown name that is probably another spelling of a listed or commoner one."""
-    summary = clubs.summary
-    core = {name: core_words(name) for name in sorted({*summary, *names.known})}
+    counts = clubs.counts
+    core = {name: core_words(name) for name in sorted({*counts, *names.known})}
     flat = {name: "".join(parts) for name, parts in core.items()}
-    weight = {name: 1e9 if name in names.known else summary[name]["count"] for name in core}
+    weight = {name: 1e9 if name in names.known else counts[name] for name in core}
     alike: dict[str, list[str]] = {}
     for name in sorted(core, key=lambda name: -weight[name]):
         alike.setdefault(flat[name], []).append(name)
     slips = _one_slip_apart(flat, set(unknown))
-    busiest = max(row["count"] for row in summary.values())
+    busiest = max(counts.values())
     for name in unknown:
-        mine = summary[name]
         suspects = alike[flat[name]][: alike[flat[name]].index(name)]
         near = [o for o in slips.get(name, ()) if _slip(name, o, clubs) or o in names.known]
-        if mine["count"] <= 2 and RARE * mine["count"] <= busiest:
-            rivals = clubs.closed_seasons.get(mine["seasons"][0], [])
+        if counts[name] <= 2 and RARE * counts[name] <= busiest:
+            rivals = clubs.closed_seasons.get(min(clubs.summary[name]["seasons"]), [])
             near += [other for other in rivals if _much_alike(core[name], core[other])]
         for other in near:
-            theirs = summary.get(other, mine)
+            mine = clubs.summary[name]
+            theirs = clubs.summary.get(other, mine)
             rare = RARE * weight[name] <= weight[other] or weight[name] == 1 < weight[other]
             rare &= set(mine["seasons"]) <= set(theirs["seasons"])
             apart = set(mine["sources"]).isdisjoint(theirs["sources"])

@@ -169,7 +169,7 @@ def _stray_quote(body: str, separator: str, first_row: int) -> LeaguecastError:
 
 
 def _from_afl_tables(text: str) -> Sheet:
-    lines = text.split("\n")
+    lines = text.rstrip().split("\n")
     check_size(len(lines), len(_AFL_TABLES_WIDTHS))
     start = next(at for at, line in enumerate(lines) if _AFL_TABLES_ROW.match(line.lstrip()))
     column = pl.Series(lines[start:]).str.strip_chars()

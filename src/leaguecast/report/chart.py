@@ -54,7 +54,7 @@ class Chart:
         name = escaped(f"{self.title}. {self.subtitle}")
         return (
             f'<div class="chart" style="padding:{padding}"><svg role="img" aria-label="{name}" '
-            f'height="{self.height}" fill="currentColor">{self.marks}</svg></div>'
+            f'height="{self.height}">{self.marks}</svg></div>'
         )
 
     def svg(self) -> str:
@@ -76,7 +76,7 @@ class Chart:
             f"<title>{escaped(self.title)}</title>"
             f'<rect width="{width}" height="{height}" fill="#fff"/>{"".join(lines)}'
             f'<svg x="{_BORDER + left}" y="{y}" width="{WIDTH - left - right}" '
-            f'height="{self.height}" overflow="visible" fill="currentColor">{self.marks}'
+            f'height="{self.height}" overflow="visible">{self.marks}'
             "</svg></svg>"
         )
 

@@ -6,11 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from leaguecast.arrays import Floats, Ints
 from leaguecast.report.colours import INK, Colour
 from leaguecast.report.plot import ROOMY, TIGHT, Plot, Room
 
 _LINE = 13  # pixels from one label to the next
-_LONGEST = 24  # characters
+_RADIUS, _PASSES = 5, 3
+# The spots around a point: which way a label lies, how far off, and where its leader ends.
+_COMPASS = np.array([(1, 0), (-1, 0), (0, -1), (0, 1), (1, -1), (1, 1), (-1, -1), (-1, 1)])
+_WAYS, _REACH = np.tile(_COMPASS, (5, 1)), np.repeat([7.5, 16, 26, 38, 52], len(_COMPASS))
+_TIPS = _WAYS * (_REACH / np.linalg.norm(_WAYS, axis=1))[:, None]
 
 
 class Point(NamedTuple):
@@ -20,14 +25,18 @@ class Point(NamedTuple):
     colour: Colour
 
 
-def clipped(name: str) -> str:
-    return name if len(name) <= _LONGEST else name[: _LONGEST - 1] + "…"
+def clipped(name: str, widest: int = 180) -> str:
+    """A name, cut short if it is wider than so many pixels."""
+    if text_width(name) <= widest:
+        return name
+    cuts = (name[:end].rstrip() + "…" for end in range(len(name), -1, -1))
+    return next(cut for cut in cuts if text_width(cut) <= widest)
 
 
 def text_width(text: str, size: int = 12) -> int:
     """About how many pixels a sans-serif face needs."""
     ems = (
-        0.28 if c in " .,'ijlftI" else 0.86 if c in "mwMW%" else 0.7 if c.isupper() else 0.56
+        0.28 if c in " .,'ijlftI" else 0.92 if c in "mMW%…" else 0.7 if c.isupper() else 0.56
         for c in text
     )
     return round(size * (sum(ems) + 0.5 * sum(c >= "\u2e80" for c in text)))
@@ -40,7 +49,8 @@ def room_for(labels: Sequence[str]) -> int:
 
 def wrapped(label: str) -> list[str]:
     """A label on one line, or on two if it is long."""
-    return textwrap.wrap(label, 17, max_lines=2, placeholder="…") or [""]
+    first, *rest = textwrap.wrap(label, 17) or [""]
+    return [clipped(line, 120) for line in [first, " ".join(rest)] if line] or [""]
 
 
 def end_room(labels: Iterable[str]) -> int:
@@ -65,40 +75,36 @@ def label_ends(plot: Plot, ends: Sequence[Point]) -> None:
             plot.text(end.x, end.y, line, INK, dx=12, dy=shift + row * _LINE, halo=True)
 
 
-def label_points(plot: Plot, points: Sequence[Point], radius: float = 5) -> None:
+def label_points(plot: Plot, points: Sequence[Point]) -> None:
     """Draw and name scattered points, laid out once for a wide plot and once for a narrow one."""
     layouts: list[tuple[Room, int, int]] = [("roomy", ROOMY, 12), ("tight", TIGHT, 10)]
     for room, width, size in layouts:
         centres = np.array([(plot.across(p.x) * width, plot.down(p.y)) for p in points])
-        taken = np.hstack([centres - radius, centres + radius])
-        crowding = (np.abs(centres[:, None] - centres).max(axis=2) < 40).sum(axis=1)
-        for index in np.argsort(-crowding, kind="stable").tolist():
-            point, centre = points[index], centres[index]
-            half = np.array([text_width(point.label, size) / 2 + 1, size / 2 + 0.5])
-            tips, offsets = _candidates(half, radius)
-            boxes = np.hstack([centre + offsets - half, centre + offsets + half])
-            shared = np.minimum(boxes[:, None, 2:], taken[:, 2:])
-            shared -= np.maximum(boxes[:, None, :2], taken[:, :2])
-            outside = (-boxes[:, :2]).clip(0) + (boxes[:, 2:] - (width, plot.height)).clip(0)
-            cost = shared.clip(0).prod(axis=2).sum(axis=1) + 20 * outside.sum(axis=1)
-            # A label that is as near to another point as to its own would mislead.
-            gaps = (np.abs(centres - (centre + offsets)[:, None]) - half).clip(0)
-            gaps = np.delete(np.hypot(gaps[..., 0], gaps[..., 1]), index, axis=1)
-            cost += 3 * (radius + 6 - gaps).clip(0).sum(axis=1)
-            best = int((cost + 0.4 * np.hypot(*tips.T)).argmin())
-            taken = np.vstack([taken, boxes[best]])
-            if np.hypot(*tips[best]) > radius + 5:
-                plot.leader(point.x, point.y, tips[best, 0], tips[best, 1], room)
-            dx, dy = offsets[best].tolist()
-            x, y, label, _ = point
+        halves = np.array([(text_width(p.label, size) / 2 + 1, size / 2 + 1) for p in points])
+        chosen = _placed(centres, halves, np.array([width, plot.height]))
+        for (x, y, label, _), half, spot in zip(points, halves, chosen.tolist(), strict=True):
+            if _REACH[spot] > 2 * _RADIUS:
+                plot.leader(x, y, _TIPS[spot, 0], _TIPS[spot, 1], room)
+            dx, dy = (_TIPS[spot] + _WAYS[spot] * half).tolist()
             plot.text(x, y, label, INK, "middle", dx=dx, dy=dy, halo=True, size=size, room=room)
     for point in points:
-        plot.dot(point.x, point.y, point.colour, radius - 0.5, point.label)
+        plot.dot(point.x, point.y, point.colour, _RADIUS - 0.5, point.label)
 
 
-def _candidates(half: np.ndarray, radius: float) -> tuple[np.ndarray, np.ndarray]:
-    """Where a label could touch its leader, and where its centre would then be."""
-    ways = np.array([(1, 0), (-1, 0), (0, -1), (0, 1), (1, -1), (1, 1), (-1, -1), (-1, 1)])
-    unit = ways / np.hypot(*ways.T)[:, None]
-    tips = np.vstack([unit * (radius + gap) for gap in (2.5, 12, 22, 34)])
-    return tips, tips + np.tile(ways, (4, 1)) * half
+def _placed(centres: Floats, halves: Floats, size: Floats) -> Ints:
+    """The spot for each label, found by moving one at a time to where it is least in the way."""
+    count = len(centres)
+    taken, chosen = np.zeros((count, 4)), np.zeros(count, int)
+    crowding = (np.abs(centres[:, None] - centres).max(axis=2) < 40).sum(axis=1)
+    for index in np.tile(np.argsort(-crowding, kind="stable"), _PASSES).tolist():
+        middles, half = centres[index] + _TIPS + _WAYS * halves[index], halves[index]
+        low, high, taken[index] = middles - half, middles + half, 0
+        shared = np.minimum(high[:, None], taken[:, 2:]) - np.maximum(low[:, None], taken[:, :2])
+        outside = (-low).clip(0) + (high - size).clip(0)
+        gaps = np.linalg.norm((np.abs(centres - middles[:, None]) - half).clip(0), axis=2)
+        gaps[:, index] = np.inf  # a label beside another team's point would mislead
+        cost = 2 * shared.clip(0).prod(axis=2).sum(axis=1) + 20 * outside.sum(axis=1)
+        cost += ((2 * _RADIUS - gaps).clip(0) ** 2).sum(axis=1) + 0.4 * _REACH
+        chosen[index] = best = cost.argmin()
+        taken[index] = np.r_[low[best], high[best]]
+    return chosen

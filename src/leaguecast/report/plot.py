@@ -11,7 +11,7 @@ from typing import Any, Literal
 import numpy as np
 
 from leaguecast.report.chart import WIDTH, Chart, Margins, escaped
-from leaguecast.report.colours import FAINT, GRID, INK, MUTED, Colour
+from leaguecast.report.colours import GRID, INK, MUTED, Colour
 from leaguecast.report.wording import number
 
 Range = tuple[float, float]
@@ -19,7 +19,7 @@ Ticks = Sequence[tuple[float, str]]
 Anchor = Literal["start", "middle", "end"]
 # A page hides "roomy" marks, and shows "tight" ones, in a plot narrower than ROOMY pixels.
 Room = Literal["", "roomy", "tight"]
-ROOMY, TIGHT = 480, 280
+ROOMY, TIGHT = 480, 300
 
 
 def ticks(span: Range, most: int = 5, write: Callable[[float], str] | None = None) -> Ticks:
@@ -46,8 +46,9 @@ def padded(values: Any, share: float = 0.06) -> Range:
     return low - room, high + room
 
 
-def _paint(colour: Colour) -> str:
-    return f'color="{colour.light}" style="--dark:{colour.dark}"'
+def _paint(colour: Colour, *parts: str) -> str:
+    painted = " ".join(f'{part}="{colour.light}"' for part in parts or ["fill"])
+    return f'{painted} style="--dark:{colour.dark}"'
 
 
 def _tagged(tag: str, attributes: str, tip: str) -> str:
@@ -107,14 +108,14 @@ class Plot:
         self, x: Range, y: Range, colour: Colour, width: float = 1, *, dashed: bool = False
     ) -> None:
         ends = f"{self._at(x[0], y[0], ('x1', 'y1'))} {self._at(x[1], y[1], ('x2', 'y2'))}"
-        style = f'stroke="currentColor" stroke-width="{width}"' + ' stroke-dasharray="4 3"' * dashed
-        self._marks.append(f"<line {ends} {_paint(colour)} {style}/>")
+        style = f'stroke-width="{width}"' + ' stroke-dasharray="4 3"' * dashed
+        self._marks.append(f"<line {ends} {_paint(colour, 'stroke')} {style}/>")
 
     def leader(self, x: float, y: float, dx: float, dy: float, room: Room = "") -> None:
         """A hairline from a point to its label, so many pixels away."""
         self._marks.append(
             f'<svg {self._at(x, y)} overflow="visible"{_shown(room)}><line x2="{dx:.0f}" '
-            f'y2="{dy:.0f}" {_paint(FAINT)} stroke="currentColor"/></svg>'
+            f'y2="{dy:.0f}" {_paint(MUTED, "stroke")} stroke-width="0.6"/></svg>'
         )
 
     def box(self, x: Range, y: Range, colour: Colour, opacity: float = 1, tip: str = "") -> None:
@@ -130,7 +131,7 @@ class Plot:
     def dot(
         self, x: float, y: float, colour: Colour, radius: float = 4, tip: str = "", fill: float = 1
     ) -> None:
-        style = f'r="{radius:.1f}" {_paint(colour)} stroke="currentColor" fill-opacity="{fill}"'
+        style = f'r="{radius:.1f}" {_paint(colour, "fill", "stroke")} fill-opacity="{fill}"'
         self._marks.append(_tagged("circle", f"{self._at(x, y, ('cx', 'cy'))} {style}", tip))
 
     def _points(self, x: Any, y: Any) -> str:
@@ -145,9 +146,9 @@ class Plot:
     def line(
         self, x: Any, y: Any, colour: Colour, width: float = 2, *, dashed: bool = False
     ) -> None:
-        style = f'fill="none" stroke="currentColor" stroke-width="{width}" stroke-linejoin="round"'
+        style = f'fill="none" stroke-width="{width}" stroke-linejoin="round"'
         style += ' stroke-dasharray="5 4"' * dashed
-        self._stretched(f'<path d="M{self._points(x, y)}" {_paint(colour)} {style}/>')
+        self._stretched(f'<path d="M{self._points(x, y)}" {_paint(colour, "stroke")} {style}/>')
 
     def band(self, x: Any, low: Any, high: Any, colour: Colour, opacity: float = 0.16) -> None:
         x, low, high = np.broadcast_arrays(x, low, high)

@@ -20,7 +20,7 @@ from leaguecast.text import percent, printable, to_csv
 _STATIC = ("site.css", "sort.js", "icon.svg")
 
 
-def render(forecast: Season | Fitted, edition: Edition | None = None) -> dict[str, bytes]:
+def render_site(forecast: Season | Fitted, edition: Edition | None = None) -> dict[str, bytes]:
     """Every file of the site, by its relative path. The front page is `index.html`.
 
     Simulate with `focus=edition.focus(matches)` to show the wins needed and the matches that
@@ -73,3 +73,6 @@ def _templates() -> jinja2.Environment:
     templates.filters |= {name: getattr(wording, name) for name in names}
     templates.filters |= {"percent": percent, "shade": shade}
     return templates
+
+
+render = render_site

@@ -35,7 +35,7 @@ def _sampled(fitted: Fitted) -> pl.DataFrame:
     matches = fitted.matches
     days = matches.frame.filter(matches.played).select("season", "date").unique(maintain_order=True)
     schema = {"date": pl.Date, "season": pl.String, "team": pl.String, "rating": pl.Float64}
-    frames = [pl.DataFrame(schema=schema)]  # type: ignore[arg-type]
+    frames = [pl.DataFrame(schema=schema)]
     if days.is_empty():
         return frames[0]
     latest = days.filter(season=days["season"][-1])

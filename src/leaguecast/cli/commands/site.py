@@ -24,7 +24,7 @@ def site(
 ) -> None:
     """Write a forecast site once. To keep a record from week to week, use init and update."""
     from leaguecast.report.edition import Edition, focus
-    from leaguecast.report.site import render
+    from leaguecast.report.site import render_site
     from leaguecast.simulation.simulate import simulate
     from leaguecast.workspace.publish import publish
 
@@ -39,5 +39,5 @@ def site(
         with progress("Simulating") as advance:
             season = simulate(fitted, runs, seed, cold=cold, focus=stakes, progress=advance)
     edition = Edition(title, notice, tuple(credit or ()), unsimulated)
-    publish(out, render(season or fitted, edition))
+    publish(out, render_site(season or fitted, edition))
     tell(f"Wrote the site. Open {out / 'index.html'}")

@@ -1,6 +1,7 @@
 """The charts of the articles that introduced VSRS, SOGR and Poseidon."""
 
 import warnings
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -23,6 +24,13 @@ from leaguecast.report.wording import heading, number
 _COMPONENTS = {"attack": "Attack", "defence": "Defence", "at_home": "Home", "on_the_road": "Away"}
 
 
+class _Bar(NamedTuple):
+    half: int | None
+    begins: float
+    ends: float
+    rating: float
+
+
 def _require(fitted: Fitted, name: str) -> None:
     if not isinstance(fitted, Fitted) or fitted.model.name != name:
         raise LeaguecastError(f"This chart is of {name}'s ratings. Fit that model.")
@@ -43,13 +51,10 @@ def vsrs_sogr(fitted: Fitted, team: str, *, start: str | int | None = None) -> C
     )
     if line.is_empty():
         raise LeaguecastError(f"{team} have no result in those seasons. Start earlier.")
-    bars = [
-        (half, *bar)
-        for season in line["season"].unique(maintain_order=True)
-        for half in (None, 1, 2)
-        if (bar := _sogr_bar(fitted, team, season, half))
-    ]
-    scale = padded([AVERAGE, *line["rating"], *(bar[3] for bar in bars)])
+    seasons = line["season"].unique(maintain_order=True)
+    sets = [(season, half) for season in seasons for half in (None, 1, 2)]
+    bars = [bar for season, half in sets if (bar := _sogr_bar(fitted, team, season, half))]
+    scale = padded([AVERAGE, *line["rating"], *(bar.rating for bar in bars)])
     plot = Plot((int(line["time"][0]), last + 1), scale, 320, (28, 6, 24, 38))
     plot.y_axis(ticks(scale, 7))
     season_axis(plot, matches, 15 if len(matches.seasons[last]) < 5 else 10)
@@ -60,7 +65,7 @@ def vsrs_sogr(fitted: Fitted, team: str, *, start: str | int | None = None) -> C
     for half, begins, ends, rating in bars:
         plot.rule((begins, ends), (rating, rating), ACCENT if half else WARM, 2 if half else 4)
     key = [
-        ("∿ VSRS", colour, 0),
+        ("— VSRS", colour, 0),
         ("▬ SOGR, whole season", WARM, 70),
         ("— SOGR, each half", ACCENT, 230),
     ]
@@ -72,17 +77,18 @@ def vsrs_sogr(fitted: Fitted, team: str, *, start: str | int | None = None) -> C
     return plot.chart(f"{team}: VSRS and Set of Games Ratings", subtitle)
 
 
-def _sogr_bar(fitted: Fitted, team: str, season: str, half: int | None) -> tuple[float, ...]:
+def _sogr_bar(fitted: Fitted, team: str, season: str, half: int | None) -> _Bar | None:
     """When a set of games began and ended, and the team's rating, unless it has too few games."""
     with warnings.catch_warnings():
         warnings.simplefilter("error", LeaguecastWarning)
         try:
             games = sogr(fitted.matches, season, half=half)
         except (LeaguecastError, LeaguecastWarning):
-            return ()
+            return None
     dates = pl.DataFrame({"date": games.residuals["date"][[0, -1]], "season": season})
     rating = games.ratings.filter(team=team)["rating"]
-    return (*with_time(dates, fitted)["time"], rating[0]) if len(rating) else ()
+    begins, ends = with_time(dates, fitted)["time"]
+    return _Bar(half, begins, ends, rating[0]) if len(rating) else None
 
 
 def poisson(
@@ -141,6 +147,6 @@ def poseidon(fitted: Fitted) -> Chart:
             plot.text(end, row + 0.5, written, MUTED, "start" if up else "end", dx=dx, size=10)
         plot.rule((zero, zero), plot.y, MUTED)
     subtitle = (
-        f"{source(fitted)} Each is a sum of two percentages above or below the league's tries."
+        f"{source(fitted)} Each adds two percentages by which a team betters the league's tries."
     )
     return plot.chart("Poseidon's components", subtitle)

@@ -14,6 +14,7 @@ from leaguecast.report.plot import Plot, ticks
 from leaguecast.report.wording import cell, chance
 
 _LOW_SCORING = 3.5  # a side's expected score, under which every likely scoreline fits in a grid
+_HALF = 150  # pixels, for a name in half of a narrow chart
 
 
 def match(forecast: Forecast, row: int = 0) -> Chart:
@@ -58,8 +59,8 @@ def scores(forecast: Forecast, row: int = 0) -> Chart:
         edges = (theirs - 0.485, theirs + 0.485), (ours - 0.47, ours + 0.47)
         plot.box(*edges, FAINT if ours == theirs else GOOD, 0.06 + 0.94 * p / grid.max())
         plot.text(theirs, ours, cell(p), INK, "middle", bold=bool(p == grid[:last, :last].max()))
-    plot.text(last + 0.5, -0.5, f"{clipped(away)} →", INK, "end", dy=-28, size=11)
-    plot.text(-0.5, -0.5, f"↓ {clipped(home)}", INK, dx=-24, dy=-28, size=11)
+    plot.text(last + 0.5, -0.5, f"{clipped(away, _HALF)} →", INK, "end", dy=-28, size=11)
+    plot.text(-0.5, -0.5, f"↓ {clipped(home, _HALF)}", INK, dx=-24, dy=-28, size=11)
     return plot.chart(f"{home} v {away}", f"The chance of each score, in per cent. {_odds(one)}")
 
 
@@ -90,6 +91,6 @@ def margin(forecast: Forecast, row: int = 0) -> Chart:
         plot.rule((0, 0), plot.y, MUTED)
     plot.baseline()
     plot.x_axis(ticks((-0.94 * reach, 0.94 * reach), 8, lambda value: f"{abs(value):g}"), fit=9)
-    plot.text(reach, 0, f"← {clipped(sides[0])}", INK, dy=32, size=11)
-    plot.text(-reach, 0, f"{clipped(sides[1])} →", INK, "end", dy=32, size=11)
+    plot.text(reach, 0, f"← {clipped(sides[0], _HALF)}", INK, dy=32, size=11)
+    plot.text(-reach, 0, f"{clipped(sides[1], _HALF)} →", INK, "end", dy=32, size=11)
     return plot.chart(" v ".join(sides), f"The chance of each winning margin. {_odds(one)}")

@@ -6,7 +6,7 @@ from leaguecast.report.chart import Chart
 from leaguecast.report.colours import FAINT, GOOD, INK, MUTED, club
 from leaguecast.report.labels import clipped, room_for
 from leaguecast.report.plot import Plot, chance_ticks, ticks
-from leaguecast.report.wording import cell, chance, counted, heading, ordinal
+from leaguecast.report.wording import cell, chance, counted, heading, long_date, ordinal
 from leaguecast.simulation.season import Season
 
 RARE = 0.003  # the share of runs under which a total's chance is too rough to draw
@@ -24,6 +24,14 @@ def shade(probability: float) -> float:
     return round(min(1.35 * float(probability**0.7), 1), 2)
 
 
+def _source(season: Season) -> str:
+    title, last = season.competition.record.title, season.fitted.matches.last_played
+    if season.mode == "finished":
+        return f"{title}, as it ended."
+    since = f", from results to {long_date(last)}" if last else ""
+    return f"{title}, played {season.runs:,} times{since}."
+
+
 def _named(season: Season, team: str) -> str:
     return season.teams[season.competition.record.find(team)]
 
@@ -39,7 +47,7 @@ def chances(season: Season, outcome: str | None = None) -> Chart:
         plot.box((0, p), (row + 0.16, row + 0.84), club(league, team))
         plot.text(p, row + 0.5, chance(p, team in proved), INK, dx=6, bold=True)
     plot.rule((0, 0), plot.y, MUTED)
-    return plot.chart(f"{heading(season.labels[name])}: each team's chance", season.title)
+    return plot.chart(f"{heading(season.labels[name])}: each team's chance", _source(season))
 
 
 def positions(season: Season) -> Chart:
@@ -64,7 +72,7 @@ def positions(season: Season) -> Chart:
                 plot.box((place - 0.48, place + 0.48), (row + 0.03, row + 0.97), GOOD, shade(p))
                 plot.text(place, row + 0.5, cell(p), INK, "middle", size=size)
         row += 1.5
-    return plot.chart("The chance of each finishing position, in per cent", season.title)
+    return plot.chart("The chance of each finishing position, in per cent", _source(season))
 
 
 def finish(season: Season, team: str) -> Chart:
@@ -83,20 +91,18 @@ def finish(season: Season, team: str) -> Chart:
     plot.baseline()
     step = len(rows) // 25 + 1
     plot.x_axis([(place, str(place)) for place, _ in rows[::step]], fit=12)
-    return plot.chart(f"Where {team} will finish", f"The chance of each place. {season.title}")
+    return plot.chart(f"Where {team} will finish", f"The chance of each place. {_source(season)}")
 
 
 def needed(season: Season, team: str, outcome: str | None = None) -> Chart:
     """A team's chance of a focus outcome, for each total of wins or points that it may end on."""
     team, league = _named(season, team), season.fitted.matches.league
     tally, colour = league.words.tally, club(league, team)
-    name = (
-        season.competition.outcomes.names[season.layout.focus[0]]
-        if len(season.layout.focus)
-        else None
-    )
-    name = season.competition.outcomes.find(outcome or name)
-    frame = season.needed(name, team=team).filter(pl.col("share") >= RARE)
+    outcomes = season.competition.outcomes
+    focus = [outcomes.names[index] for index in season.layout.focus]
+    name = outcomes.find(outcome or next(iter(focus), None))
+    frame = season.needed(name, team=team)
+    frame = frame.filter(pl.col("share") >= pl.col("share").max().clip(0, RARE))
     rows = frame.select(tally, "probability").rows()
     span = (rows[0][0] - 0.6, rows[-1][0] + 0.6)
     few = span[1] - span[0] < 11
@@ -112,5 +118,5 @@ def needed(season: Season, team: str, outcome: str | None = None) -> Chart:
     plot.baseline()
     marks = [(total, f"{total:g}") for total, _ in rows] if few else ticks(span, 9)
     plot.x_axis(marks, f"{heading(tally)} at the end of the season", fit=12)
-    subtitle = f"{heading(season.labels[name])}: the chance on each final total. {season.title}"
+    subtitle = f"{heading(season.labels[name])}: the chance on each final total. {_source(season)}"
     return plot.chart(f"How many {tally} {team} need", subtitle)

@@ -12,7 +12,7 @@ from leaguecast.leagues.names import find_team
 from leaguecast.matches.table import Matches
 from leaguecast.models.protocol import Fitted
 from leaguecast.report.chart import Chart
-from leaguecast.report.colours import FAINT, GRID, INK, MUTED, club
+from leaguecast.report.colours import FAINT, GRID, INK, MUTED, apart, club
 from leaguecast.report.labels import Point, clipped, end_room, label_ends, label_points, room_for
 from leaguecast.report.plot import Plot, Range, padded, ticks
 from leaguecast.report.timeline import by_season, rating_history
@@ -111,10 +111,10 @@ def lines(
     plot.y_axis(ticks(scale, 5 if common else 6))
     season_axis(plot, fitted.matches, *((6, 3) if common else (10, 5)))
     plot.rule(span, (average, average), MUTED)
-    ends = []
+    ends, colours = [], apart(fitted.matches.league, teams)
     for line in own.partition_by("team"):
         team = line["team"][0]
-        colour, absent = club(fitted.matches.league, team), pl.col("time").floor().diff() > 1
+        colour, absent = colours[team], pl.col("time").floor().diff() > 1
         for spell in line.with_columns(spell=absent.fill_null(False).cum_sum()).partition_by(
             "spell"
         ):
@@ -147,11 +147,11 @@ def attack_defence(fitted: Fitted) -> Chart:
     if frame.is_empty():
         raise LeaguecastError("No match of this season has been played. Choose a later --as-of.")
     attack, defence = frame["attack"].to_numpy(), frame["defence"].to_numpy()
-    x, (low, high) = padded(attack, 0.14), padded(defence, 0.12)
+    x, (low, high) = padded(attack, 0.14), padded(defence, 0.14)
     y = (low, high) if sign > 0 else (high, low)
     plot = Plot(x, y, 420 if len(frame) <= 20 else 500, (28, 6, 42, 36))
     plot.y_axis(ticks(y, 7), titles[1])
-    plot.x_axis(ticks(x, 8), titles[0], grid=True)
+    plot.x_axis(ticks(x, 8), titles[0], grid=True, fit=6)
     plot.rule((attack.mean(),) * 2, y, FAINT, 1.5)
     plot.rule(x, (defence.mean(),) * 2, FAINT, 1.5)
     plot.text(x[1], y[1], "Good at both ends", MUTED, "end", dy=8, bold=True, halo=True, size=11)

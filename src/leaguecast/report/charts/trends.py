@@ -9,7 +9,7 @@ from leaguecast.leagues.load import LeagueLike, load_league
 from leaguecast.leagues.names import find_team
 from leaguecast.matches.table import day_number
 from leaguecast.report.chart import Chart
-from leaguecast.report.colours import FAINT, MUTED, club
+from leaguecast.report.colours import FAINT, MUTED, apart
 from leaguecast.report.labels import Point, clipped, end_room, label_ends
 from leaguecast.report.plot import Plot, Ticks, chance_ticks
 from leaguecast.report.wording import chance, day, heading, month
@@ -55,10 +55,10 @@ def odds(
     plot = Plot(span, (0, top), 130 if team else 280, (16, end_room(labels.values()), 24, 34))
     plot.y_axis(chance_ticks((0, top)))
     plot.x_axis(_dates(first, last), fit=4 if team else 5)
-    ends = []
+    ends, colours = [], apart(league, labels)
     for line in sorted(frame.partition_by("team"), key=lambda line: line["team"][0] in labels):
         name, x, y = line["team"][0], line["day"].to_numpy(), line["probability"].to_numpy()
-        colour, width = (club(league, name), 2.2) if name in labels else (FAINT, 1)
+        colour, width = (colours[name], 2.2) if name in labels else (FAINT, 1)
         if team:
             plot.band(x, 0, y, colour, 0.12)
         plot.line(x, y, colour, width)

@@ -1,0 +1,65 @@
+import datetime as dt
+from functools import cache
+from types import SimpleNamespace
+
+import polars as pl
+import pytest
+
+import leaguecast as lc
+from leaguecast.report.edition import focus
+
+AWKWARD = [
+    "</script><b>",
+    "../x",
+    '"><img src=x onerror=alert(1)>',
+    "=1+1",
+    "CON",
+    "東京",
+    "Ye Olde Cheshire Cheese and Pickle Appreciation Society",
+    "W" * 60,
+]
+
+
+def edition_for(matches, season):
+    """Three weeks of kept odds, the first made afterwards, and this season's tips."""
+    dates = [matches.today - dt.timedelta(days=back) for back in (14, 7, 0)]
+    earlier = [lc.simulate(lc.fit(matches, as_of=date), 1000) for date in dates[:2]]
+    odds = []
+    for date, each in zip(dates, [*earlier, season], strict=True):
+        long = {"on": [*each.labels], "index": "team", "variable_name": "outcome"}
+        proved = each.proved.unpivot(**long).select(
+            "team", "outcome", proved=pl.col("value").is_not_null()
+        )
+        chances = each.outcomes.unpivot(**long, value_name="probability")
+        kept = chances.join(proved, on=["team", "outcome"], maintain_order="left")
+        odds.append(kept.with_columns(date=date, backfilled=date == dates[0]))
+    tips = lc.backtest(matches, "kalman", matches.seasons[-1]).per_match
+    return lc.Edition(
+        title="The <Weekly> Forecast",
+        notice="These results are invented.",
+        credits=("Compiled by <nobody>.",),
+        odds=pl.concat(odds),
+        since=dates[1],
+        tips=tips.with_columns(backfilled=pl.col("date") < dates[1]),
+    )
+
+
+@pytest.fixture(scope="session")
+def built():
+    """`built("afl")` is a site of invented results late in a season; "pub" has awkward names."""
+
+    @cache
+    def build(name):
+        league = {"teams": AWKWARD, "league": "soccer"} if name == "pub" else {"league": name}
+        matches = lc.invent(seasons=[2024, 2025], unplayed=0.2, **league).matches
+        season = lc.simulate(lc.fit(matches), 4000, focus=focus(matches))
+        edition = edition_for(matches, season)
+        files = lc.render_site(season, edition)
+        return SimpleNamespace(matches=matches, season=season, edition=edition, files=files)
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def awkward():
+    return AWKWARD

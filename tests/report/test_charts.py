@@ -1,0 +1,158 @@
+import itertools
+import typing
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import stats
+
+import leaguecast as lc
+from leaguecast.cli.commands.chart import Kind
+from leaguecast.report import colours, labels, wording
+from leaguecast.report.plot import Plot, ticks
+
+SVG = "{http://www.w3.org/2000/svg}"
+
+
+def found(chart, tag):
+    return [*ElementTree.fromstring(chart.svg()).find(SVG + "svg").iter(SVG + tag)]
+
+
+def words(chart):
+    return [text.text for text in found(chart, "text")]
+
+
+@pytest.fixture(scope="module")
+def nrl_file(built, tmp_path_factory):
+    built("nrl").matches.frame.write_csv(path := tmp_path_factory.mktemp("charts") / "nrl.csv")
+    return path
+
+
+@pytest.mark.parametrize("kind", [k for k in typing.get_args(Kind) if k not in ("odds", "scores")])
+def test_the_command_saves_every_kind(cli, nrl_file, tmp_path, kind):
+    names = ["--team", "Storm", "--home", "Storm", "--away", "Broncos", "--title", "Mine & yours"]
+    out = tmp_path / "chart.svg"
+    done = cli("chart", kind, nrl_file, "--league", "nrl", "--runs", 500, *names, "--out", out)
+    assert done.code == 0, done.err
+    root = ElementTree.parse(out).getroot()
+    assert root.find(SVG + "title").text == "Mine & yours"
+    assert len([*root.iter()]) > 15 and "nan" not in out.read_text().lower().split('"')
+
+
+@pytest.mark.parametrize(
+    ("arguments", "remedy"),
+    [
+        (["ratings", "--out", "x.gif"], ".png or .svg"),
+        (["finish"], "--team"),
+        (["match", "--home", "Storm"], "--home and --away"),
+        (["odds"], "workspace"),
+        (["scores", "--home", "Storm", "--away", "Broncos"], "margin instead"),
+        (["history", "--team", "Melborne Storm"], "Melbourne Storm"),
+        (["accuracy", "--measure", "luck"], "log_loss"),
+        (["poseidon", "--model", "vsrs"], "Fit that model"),
+        (["ratings", "--what-if", "Storm win out"], "no --what-if"),
+    ],
+)
+def test_bad_requests_name_the_remedy(cli, nrl_file, tmp_path, monkeypatch, arguments, remedy):
+    monkeypatch.chdir(tmp_path)
+    done = cli("chart", arguments[0], nrl_file, "--league", "nrl", "--out", "x.svg", *arguments[1:])
+    assert done.code == 2 and remedy in done.err
+    assert not [*tmp_path.iterdir()]
+
+
+def test_a_chart_saves_as_png_and_shows_in_a_notebook(built, tmp_path):
+    chart = lc.charts.chances(built("pub").season)
+    chart.save(tmp_path / "chances.PNG")
+    png = (tmp_path / "chances.PNG").read_bytes()
+    assert png.startswith(b"\x89PNG") and int.from_bytes(png[16:20]) == 1440
+    assert chart._repr_svg_() == chart.svg()
+    assert {"</script><b>", "../x"} <= {*words(chart)}
+
+
+def test_bars_are_as_long_as_the_chances(built):
+    season = built("nrl").season
+    widths = [
+        float(bar.get("width")[:-1]) for bar in found(lc.charts.chances(season, "top 4"), "rect")
+    ]
+    chances = np.sort(season.outcomes["top_four"].to_numpy())[::-1]
+    np.testing.assert_allclose(widths, 100 * chances / chances[0], atol=0.01)
+
+
+def test_the_margin_chart_is_the_normal_with_home_on_the_left(built):
+    fixtures = built("nrl").season.fitted.forecast().fixtures.take(np.array([0]))
+    forecast = type(built("nrl").season.fitted.forecast())(fixtures, lc.NormalMargin([10], 18, 12))
+    bars = sorted(
+        found(lc.charts.margin(forecast), "rect"), key=lambda bar: float(bar.get("x")[:-1])
+    )
+    heights = np.array([float(bar.get("height")) for bar in bars])
+    wins = stats.norm(10, 18).sf(0)
+    assert heights[: len(bars) // 2].sum() / heights.sum() == pytest.approx(wins, abs=0.01)
+
+
+def test_the_score_grid_has_home_down_the_side(built):
+    forecast = built("mls").season.fitted.forecast()
+    grid = np.outer(stats.poisson(2).pmf(range(15)), stats.poisson(0.5).pmf(range(15)))
+    one = type(forecast)(forecast.fixtures.take(np.array([0])), lc.ScoreGrid(grid[None]))
+    cells = {(t.get("x"), t.get("y")): t.text for t in found(lc.charts.match(one), "text")}
+    assert cells["10.00%", "65.0"] == f"{100 * grid[2, 0]:.0f}"
+    assert cells["10.00%", "117.0"] == f"{100 * grid[4:, 0].sum():.0f}"
+
+
+def test_odds_made_afterwards_are_labelled(built):
+    odds = built("nrl").edition.odds
+    assert "forecast afterwards" in lc.charts.odds(odds, "finals").subtitle
+    assert "afterwards" not in lc.charts.odds(odds.drop("backfilled"), "finals").svg()
+
+
+def test_sogr_bars_stand_at_the_article_s_figures(real):
+    """Matter of Stats rates Carlton's 2003 at 963.4, and its second half at 944.1."""
+    chart = lc.charts.vsrs_sogr(lc.fit(real("afl").through(2003), "vsrs"), "Carlton", start=2003)
+    scale = {
+        float(t.get("y")): int(t.text)
+        for t in found(chart, "text")
+        if t.get("text-anchor") == "end"
+    }
+    slope, level = np.polyfit([*scale], [*scale.values()], 1)
+    bars = [
+        float(line.get("y1")) for line in found(chart, "line") if line.get("stroke-width") != "1"
+    ]
+    assert level + slope * np.array(bars)[[0, 2]] == pytest.approx([963.4, 944.1], abs=0.2)
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.integers(0, 0xFFFFFF))
+def test_any_club_colour_shows_on_both_papers(value):
+    light, dark = (colours.luminance(each) + 0.05 for each in colours.legible(f"#{value:06x}"))
+    assert 1.05 / light > 2.4 and dark / (colours.luminance("#15171b") + 0.05) > 4
+
+
+def test_navy_clubs_get_different_lines():
+    league = lc.load_league("afl")
+    worn = colours.apart(league, ["Geelong", "Adelaide", "Sydney"])
+    assert worn["Geelong"] == colours.club(league, "Geelong")
+    assert worn["Adelaide"] != colours.club(league, "Adelaide")
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.floats(0, 1), min_size=2, max_size=8))
+def test_the_labels_of_lines_never_collide(ends):
+    plot = Plot((0, 1), (0, 1), 200, (0, 50, 0, 0))
+    labels.label_ends(plot, [labels.Point(1, end, "Team", colours.INK) for end in ends])
+    rows = sorted(float(t.get("y")) + float(t.get("dy")) for t in found(plot.chart(""), "text"))
+    assert all(below - above >= 12 for above, below in itertools.pairwise(rows))
+
+
+def test_figures_are_written_as_in_print():
+    assert [wording.chance(p) for p in (0, 0.009, 0.5, 0.996, 1)] == [
+        "<1%",
+        "<1%",
+        "50%",
+        ">99%",
+        ">99%",
+    ]
+    assert [wording.cell(p) for p in (0.005, 0.006, 1)] == ["", "1", ">99"]
+    assert [wording.ordinal(n) for n in (1, 11, 22, 113)] == ["1st", "11th", "22nd", "113th"]
+    assert [wording.number(x, 1, True) for x in (-0.01, -2, 2)] == ["0.0", "−2.0", "+2.0"]
+    assert [label for _, label in ticks((-0.21, 0.33), 3)] == ["−0.2", "0.0", "0.2"]

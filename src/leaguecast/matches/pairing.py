@@ -20,11 +20,17 @@ def pair(
 ) -> pl.DataFrame:
     """Each shared match's row in both, as `at` and `at_b`, and whether its host is `flipped`."""
     a, b = _keys(ours), _keys(theirs)
-    shifted = pl.concat(b.with_columns(near=pl.col("day") + by) for by in range(-NEAR, NEAR + 1))
-    near = _compare(
-        a.join(shifted, left_on=["teams", "day"], right_on=["teams", "near"], suffix="_b")
-    )
     taken = _Taken()
+    # Most rows agree exactly, and taking those first keeps the later joins small.
+    exact = _compare(a.join(b, on=["teams", "day"], suffix="_b", coalesce=False)).filter(_same)
+    taken.choose(exact, _flipped, pl.col("apart"))
+    rest_a, rest_b = taken.rest(a, b)
+    shifted = pl.concat(
+        rest_b.with_columns(near=pl.col("day") + by) for by in range(-NEAR, NEAR + 1)
+    )
+    near = _compare(
+        rest_a.join(shifted, left_on=["teams", "day"], right_on=["teams", "near"], suffix="_b")
+    )
     misdated = (_gap <= 1) | _same | ~_flipped
     if _consecutive(a, b):
         misdated = (_gap == 0) | _same

@@ -70,7 +70,7 @@ class Rows(NamedTuple):
 
 
 class Stint(NamedTuple):
-    """A season's run of rows, the teams that take part in it, and whether each team has a result there."""
+    """A season's run of rows, its teams, and whether each team has a result in those rows."""
 
     season: int
     rows: slice

@@ -33,6 +33,7 @@ _HOMES = {
     "sogr": "evaluation.set_of_games",
     "poisson_check": "evaluation.poisson_check",
     "Edition": "report.edition",
+    "focus": "report.edition",
     "render_site": "report.site",
     "charts": "report",
     "Workspace": "workspace.folder",

@@ -26,7 +26,7 @@ import datetime as dt, os, signal, sqlite3, sys
 from leaguecast.workspace import update as module
 
 folder, left = sys.argv[1], int(sys.argv[2])
-module.render = lambda _, edition: {{
+module.render_site = lambda _, edition: {{
     "index.html": f"{{edition.odds.write_csv()}}{{edition.tips.write_csv()}}".encode()
 }}
 
@@ -152,7 +152,7 @@ def test_a_site_that_fails_to_build_leaves_the_last_one_and_the_tips(club, monke
     club.update("2025-02-25 09:00")
     site = state(club.folder)[1]
     club.play(2)
-    monkeypatch.setattr("leaguecast.workspace.update.render", lambda *_: 1 / 0)
+    monkeypatch.setattr("leaguecast.workspace.update.render_site", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         club.update(NOW)
     assert state(club.folder)[1] == site

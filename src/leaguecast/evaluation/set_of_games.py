@@ -28,11 +28,12 @@ def sogr(
     first: DateLike | None = None,
     last: DateLike | None = None,
     finals: bool = True,
+    positions: bool = True,
 ) -> SetOfGames:
     """Least-squares ratings on a season, or the games from `first` to `last` inclusive.
 
     With neither, it is the latest season with a result. `half` is 1 or 2, and splits the games by
-    count, between two days. Games of one season get `position`, the place on its ladder.
+    count, between two days. With `positions`, games of one season get its ladder's places.
     """
     rows = _chosen(matches, season, half, first, last, finals)
     fit = least_squares(matches, rows)
@@ -48,7 +49,7 @@ def sogr(
     )
     rank = pl.col("rating").round(9).rank("min", descending=True).alias("rank")
     ratings = ratings.select(rank, pl.all())
-    if len(seasons := np.unique(matches.season[rows])) == 1:
+    if positions and len(seasons := np.unique(matches.season[rows])) == 1:
         ratings = _with_positions(ratings, matches, matches.seasons[seasons[0]])
     return SetOfGames(ratings.sort("rank", "team"), fit.statistics(), fit.residual_frame(matches))
 

@@ -73,6 +73,3 @@ def _templates() -> jinja2.Environment:
     templates.filters |= {name: getattr(wording, name) for name in names}
     templates.filters |= {"percent": percent, "shade": shade}
     return templates
-
-
-render = render_site

@@ -18,7 +18,7 @@ from leaguecast.matches.table import DateLike, Matches, day_number
 from leaguecast.models.forecast import Forecast
 from leaguecast.models.protocol import Fitted
 from leaguecast.report.edition import Edition, focus
-from leaguecast.report.site import render
+from leaguecast.report.site import render_site
 from leaguecast.simulation.season import Season
 from leaguecast.simulation.simulate import simulate
 from leaguecast.simulation.workers import Progress
@@ -100,7 +100,7 @@ def update(
             if backfill and season:
                 forecasts += backfill_odds(history, season, day, now, progress)
             edition = _edition(workspace, history, matches, cut, excuse)
-        publish(workspace.site, render(season or fitted, edition))
+        publish(workspace.site, render_site(season or fitted, edition))
     return Update(fitted, season, tips, forecasts, live, workspace)
 
 

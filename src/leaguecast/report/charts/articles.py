@@ -82,7 +82,7 @@ def _sogr_bar(fitted: Fitted, team: str, season: str, half: int | None) -> _Bar 
     with warnings.catch_warnings():
         warnings.simplefilter("error", LeaguecastWarning)
         try:
-            games = sogr(fitted.matches, season, half=half)
+            games = sogr(fitted.matches, season, half=half, positions=False)
         except (LeaguecastError, LeaguecastWarning):
             return None
     dates = pl.DataFrame({"date": games.residuals["date"][[0, -1]], "season": season})

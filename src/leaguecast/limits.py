@@ -8,6 +8,7 @@ MAX_COLUMNS = 1_000
 MAX_CELLS = 50_000_000  # rows times columns, in one file
 MAX_TEAMS = 20_000  # in one history
 MAX_SEASON_TEAMS = 500  # in one table or simulated season
+MAX_ACTIVE_TEAMS = 1_000  # in a season under kalman, where a match costs the square of this
 MAX_RUNS = 1_000_000_000
 MAX_SCORE = 9_999
 MAX_NAME_LENGTH = 200

@@ -6,13 +6,13 @@ import numpy as np
 
 from leaguecast.arrays import Floats, Ints
 from leaguecast.errors import LeaguecastError
+from leaguecast.limits import MAX_ACTIVE_TEAMS
 from leaguecast.matches.table import Matches
 from leaguecast.models.features import experience, feature, grounds, travel
 from leaguecast.models.forecast import golden_point_share
 from leaguecast.models.kalman.filter import Stint
 from leaguecast.models.running import fading_sums
 
-MAX_ACTIVE_TEAMS = 1_000  # a match costs the square of this
 _USUAL_SCORE = {"shots": 85.0, "tries": 21.0, "goals": 1.35, None: 20.0}
 _RESTED = 14  # days after which more rest is no help
 _DAYS = 1 << 20  # room for any date in a sort key

@@ -30,7 +30,7 @@ _SPARE = (
     *("#1f6fb2", "#c8402f", "#2c8a4b", "#7a4fb0", "#d9822b", "#0f8b99"),
     *("#b0397a", "#6b7f1f", "#34468f", "#8a5a2b", "#8f1f3a", "#4a6572"),
 )
-_CLASH = 64  # the distance in RGB within which two thin lines look alike
+_CLASH = 64  # a distance in RGB
 _LIGHTEST, _DARKEST = 0.38, 0.2  # the luminance of a mark on light paper, and on dark
 
 
@@ -42,19 +42,19 @@ def club(league: League, team: str) -> Colour:
 
 
 def apart(league: League, teams: Iterable[str]) -> dict[str, Colour]:
-    """Colours for lines that cross. A club that clashes with an earlier one changes its strip."""
+    """For lines too jagged to dash: a club that clashes with an earlier one changes its strip."""
     worn: dict[str, Colour] = {}
     for team in teams:
         strips = [club(league, team), *SERIES, *map(legible, _SPARE)]
-        clear = (s for s in strips if all(_distance(s, each) > _CLASH for each in worn.values()))
+        clear = (s for s in strips if not any(clash(s, each) for each in worn.values()))
         worn[team] = next(clear, strips[0])
     return worn
 
 
-def _distance(one: Colour, other: Colour) -> float:
-    """In RGB, on whichever paper they are closer."""
+def clash(one: Colour, other: Colour) -> bool:
+    """Whether two thin lines would look alike, on either paper."""
     pairs = zip(one, other, strict=True)
-    return min(math.dist(bytes.fromhex(a[1:]), bytes.fromhex(b[1:])) for a, b in pairs)
+    return any(math.dist(bytes.fromhex(a[1:]), bytes.fromhex(b[1:])) < _CLASH for a, b in pairs)
 
 
 @cache

@@ -104,7 +104,7 @@ def _placed(centres: Floats, halves: Floats, size: Floats) -> Ints:
         gaps = np.linalg.norm((np.abs(centres - middles[:, None]) - half).clip(0), axis=2)
         gaps[:, index] = np.inf  # a label beside another team's point would mislead
         cost = 2 * shared.clip(0).prod(axis=2).sum(axis=1) + 20 * outside.sum(axis=1)
-        cost += ((2 * _RADIUS - gaps).clip(0) ** 2).sum(axis=1) + 0.4 * _REACH
+        cost += ((2 * _RADIUS - gaps).clip(0) ** 3).sum(axis=1) / 4 + 0.6 * _REACH
         chosen[index] = best = cost.argmin()
         taken[index] = np.r_[low[best], high[best]]
     return chosen

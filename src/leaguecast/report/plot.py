@@ -143,11 +143,9 @@ class Plot:
         box = f'viewBox="0 0 {self.width} {self.height}" preserveAspectRatio="none"'
         self._marks.append(f'<svg {box} overflow="visible">{path}</svg>')
 
-    def line(
-        self, x: Any, y: Any, colour: Colour, width: float = 2, *, dashed: bool = False
-    ) -> None:
+    def line(self, x: Any, y: Any, colour: Colour, width: float = 2, *, dashes: str = "") -> None:
         style = f'fill="none" stroke-width="{width}" stroke-linejoin="round"'
-        style += ' stroke-dasharray="5 4"' * dashed
+        style += f' stroke-dasharray="{dashes}"' * bool(dashes)
         self._stretched(f'<path d="M{self._points(x, y)}" {_paint(colour, "stroke")} {style}/>')
 
     def band(self, x: Any, low: Any, high: Any, colour: Colour, opacity: float = 0.16) -> None:

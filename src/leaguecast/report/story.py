@@ -4,6 +4,7 @@ import hashlib
 import logging
 import re
 import unicodedata
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -217,7 +218,8 @@ class Story:
     @cached_property
     def backtest(self) -> Backtest | None:
         """Of recent seasons; of the last alone, for a model that is refitted each match day."""
-        matches, model = self.matches, self.fitted.model
+        matches, model = self.matches, copy(self.fitted.model)
+        model.shifts = ()  # a shift may have been set after the matches that it would move
         played = np.unique(matches.season[matches.played]).tolist()
         seasons = [matches.seasons[index] for index in played[1:] or played]
         most = 1 if type(model).walk is Model.walk else _BACKTESTED

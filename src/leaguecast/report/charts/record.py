@@ -79,7 +79,9 @@ def accuracy(
     ends = []
     for model in reversed(labels):
         x, y = frame.filter(model=model).select("x", measure).to_numpy().T
-        plot.line(x, y, colours[model], 1.5 if model == MARKET else 2.4, dashed=model == MARKET)
+        plot.line(
+            x, y, colours[model], 1.5 if model == MARKET else 2.4, dashes="5 4" * (model == MARKET)
+        )
         ends.append(Point(x[-1], y[-1], labels[model], colours[model]))
     label_ends(plot, ends)
     return plot.chart(MEASURES[measure], _scope(backtest))

@@ -149,7 +149,7 @@ def attack_defence(fitted: Fitted) -> Chart:
     attack, defence = frame["attack"].to_numpy(), frame["defence"].to_numpy()
     x, (low, high) = padded(attack, 0.14), padded(defence, 0.14)
     y = (low, high) if sign > 0 else (high, low)
-    plot = Plot(x, y, 420 if len(frame) <= 20 else 500, (28, 6, 42, 36))
+    plot = Plot(x, y, min(max(23 * len(frame), 360), 700), (28, 6, 42, 36))
     plot.y_axis(ticks(y, 7), titles[1])
     plot.x_axis(ticks(x, 8), titles[0], grid=True, fit=6)
     plot.rule((attack.mean(),) * 2, y, FAINT, 1.5)

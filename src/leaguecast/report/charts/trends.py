@@ -9,12 +9,13 @@ from leaguecast.leagues.load import LeagueLike, load_league
 from leaguecast.leagues.names import find_team
 from leaguecast.matches.table import day_number
 from leaguecast.report.chart import Chart
-from leaguecast.report.colours import FAINT, MUTED, apart
+from leaguecast.report.colours import FAINT, MUTED, Colour, clash, club
 from leaguecast.report.labels import Point, clipped, end_room, label_ends
 from leaguecast.report.plot import Plot, Ticks, chance_ticks
 from leaguecast.report.wording import chance, day, heading, month
 
 _NAMED = 5  # lines, beyond which labels crowd
+_DASHES = ("", "7 3", "2 3", "10 3 2 3", "14 5")  # one for each named line, should all clash
 
 
 def odds(
@@ -55,13 +56,14 @@ def odds(
     plot = Plot(span, (0, top), 130 if team else 280, (16, end_room(labels.values()), 24, 34))
     plot.y_axis(chance_ticks((0, top)))
     plot.x_axis(_dates(first, last), fit=4 if team else 5)
-    ends, colours = [], apart(league, labels)
+    colours = {name: club(league, name) for name in named.sort(-p, maintain_order=True)["team"]}
+    ends, dashes = [], _dashes(colours)
     for line in sorted(frame.partition_by("team"), key=lambda line: line["team"][0] in labels):
         name, x, y = line["team"][0], line["day"].to_numpy(), line["probability"].to_numpy()
         colour, width = (colours[name], 2.2) if name in labels else (FAINT, 1)
         if team:
             plot.band(x, 0, y, colour, 0.12)
-        plot.line(x, y, colour, width)
+        plot.line(x, y, colour, width, dashes=dashes.get(name, ""))
         if name in labels:
             ends.append(Point(x[-1], y[-1], labels[name], colour))
     plot.baseline()
@@ -73,6 +75,15 @@ def odds(
     return plot.chart(
         f"{team + ': ' if team else ''}{heading(label or outcome)} through the season", subtitle
     )
+
+
+def _dashes(colours: dict[str, Colour]) -> dict[str, str]:
+    """For each line, the plainest pattern that no earlier one of a like colour has."""
+    dashes: dict[str, str] = {}
+    for name, colour in colours.items():
+        taken = {pattern for other, pattern in dashes.items() if clash(colour, colours[other])}
+        dashes[name] = next(pattern for pattern in _DASHES if pattern not in taken)
+    return dashes
 
 
 def _mark_backfill(plot: Plot, frame: pl.DataFrame) -> None:

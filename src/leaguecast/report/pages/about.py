@@ -67,6 +67,16 @@ def page(story: Story, files: list[Download]) -> Context:
     return {
         "model": story.fitted.model.name,
         "downloads": files,
-        "order": [str(criterion) for criterion in rules.order] if rules else [],
+        "order": [_spelt(str(each), story.words.score) for each in rules.order] if rules else [],
         "unconfirmed": rules.unconfirmed if rules else (),
     }
+
+
+def _spelt(criterion: str, score: str) -> str:
+    """A tie-breaker in full, such as "away goals scored" for "away for"."""
+    longer = {
+        "for": f"{score} scored",
+        "against": f"{score} conceded",
+        "difference": f"{score.removesuffix('s')} difference",
+    }
+    return " ".join(longer.get(word, word) for word in criterion.split())

@@ -58,8 +58,8 @@ def _prospects(story: Story, team: str, swings: dict[str, pl.DataFrame]) -> Cont
     doubt = {name: min(each.p, 1 - each.p) for name, each in story.odds[team].items()}
     stake = max(story.focus, key=doubt.__getitem__, default=None)
     if not story.regular_over:  # a total says little about what the finals will decide
-        ties = season.competition.bracket.ties
-        early = [name for name in story.focus if name != "champion" or not ties]
+        defined = season.competition.outcomes.definitions
+        early = [name for name in story.focus if defined[name].places or not defined[name].wins]
         stake = max(early, key=doubt.__getitem__, default=stake)
     if not story.regular_over:
         context["finish"] = charts.finish(season, team)

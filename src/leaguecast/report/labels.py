@@ -25,7 +25,7 @@ class Point(NamedTuple):
     colour: Colour
 
 
-def clipped(name: str, widest: int = 180) -> str:
+def clipped(name: str, widest: int = 190) -> str:
     """A name, cut short if it is wider than so many pixels."""
     if text_width(name) <= widest:
         return name

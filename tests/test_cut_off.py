@@ -8,7 +8,7 @@ import leaguecast as lc
 from leaguecast.matches.fixtures import next_round
 from leaguecast.matches.table import FIXTURE_COLUMNS, Matches
 
-INVENTED = lc.invent("nrl", [2023, 2024, 2025]).matches
+INVENTED = lc.invent("generic", [2023, 2024, 2025], teams=16).matches
 
 
 @settings(max_examples=40, derandomize=True, deadline=None, database=None)

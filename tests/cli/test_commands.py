@@ -156,3 +156,11 @@ def test_ctrl_c_stops_a_long_simulation(cli, afl):
             child.kill()
     assert (child.returncode, out) == (130, b"")
     assert b"Traceback" not in err
+
+
+def test_parameters_do_not_cross_leagues(cli, afl, tmp_path):
+    out = tmp_path / "tuned.toml"
+    assert cli("tune", *afl, "--model", "vsrs", "--trials", 10, "--out", out).code == 0
+    assert cli("ratings", *afl, "--model", "vsrs", "--params", out).code == 0
+    other = cli("ratings", afl[0], "--league", "generic", "--model", "vsrs", "--params", out)
+    assert (other.code, "were fitted on AFL" in other.err) == (2, True)

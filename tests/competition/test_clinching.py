@@ -51,7 +51,7 @@ def test_proofs_equal_exhaustive_search_with_draws_byes_and_groups(seed):
         order=["points", *["wins"] * wins_count, "difference"],
         points=dict(zip(("win", "draw", "loss"), points, strict=True), bye=1),
     )
-    with pytest.warns(lc.LeaguecastWarning, match="matches listed"):
+    with pytest.warns(lc.LeaguecastWarning, match="declares no format"):
         proved = lc.clinched(matches(rows, rules, round=rounds))
     own_group = {team: group for group in groups.values() for team in group}
     arguments = (played, fixtures, points, bonus, wins_count)

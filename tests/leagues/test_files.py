@@ -55,7 +55,7 @@ def test_a_file_overrides_some_of_a_preset_and_keeps_the_rest(load):
         ("meetings = 2", r"meetings: this key belongs under \[rules\]"),
         ("[rules]\npoints.win = 'three'", "rules.points.win: Input should be a valid number"),
         ("[rules]\npoints.draw = 9\nmeetings = 2", "rules.points: a win must be worth more"),
-        ("[rules]\norder = ['points', 'luck']", r"rules.order\[2\].statistic: Input should be"),
+        ("[rules]\norder = ['points', 'luck']", r"rules.order\[2\]: 'luck' is no criterion"),
         ("[rules]\nfinals = 'top-for'", "rules.finals: 'top-for' is not defined. Did you mean"),
         ("[rules]\ngroups = { A = ['x'], B = ['x'] }", "x listed more than once"),
         ("[rules]\nmeetings = 2\noutcomes.up = { places = [1, 40] }", "outcomes.up.places: "),
@@ -70,7 +70,7 @@ def test_a_file_overrides_some_of_a_preset_and_keeps_the_rest(load):
         (KNOCKOUT.format("home = 1, away = 'winner S'"), "brackets.cup: F: no earlier tie is 'S'"),
         (KNOCKOUT.format("home = 1, away = 11"), "a table of 10 has no place 11"),
         (KNOCKOUT.format("home = 1, away = 1"), "used twice"),
-        (KNOCKOUT.format("home = 1, away = 'North 1'"), "there is no group 'North'"),
+        (KNOCKOUT.format("home = 'North 1', away = 'North 2'"), "there is no group 'North'"),
     ],
 )
 def test_a_mistake_gets_a_message_that_names_its_key(load, text, message):

@@ -105,3 +105,20 @@ def test_strength_of_schedule_is_what_an_average_side_would_get():
             assert column(strength, f"{part}_points")[team] == pytest.approx(
                 sum(points) / len(points)
             )
+
+
+@pytest.mark.parametrize("model", ["kalman", "sogr"])
+def test_drawn_strengths_lean_towards_a_what_if_without_changing_its_odds(model, monkeypatch):
+    fitted = lc.fit(lc.invent("afl", [2024, 2025], unplayed=0.85).matches, model)
+    worst = fitted.ratings()["team"][-1]
+    assert (
+        lc.simulate(fitted, 20_000, what_if=f"{worst} win out", proofs=False).effective_runs > 8000
+    )
+    mild = {"what_if": f"{worst} win", "proofs": False}
+    tilted = lc.simulate(fitted, 50_000, **mild)
+    monkeypatch.setattr("leaguecast.simulation.simulate.find_tilt", lambda *_: None)
+    plain = lc.simulate(fitted, 50_000, **mild)
+    assert tilted.effective_runs > plain.effective_runs
+    assert tilted.scenario_chance == pytest.approx(plain.scenario_chance, rel=0.02)
+    expected = column(plain.outcomes, "mean_wins")
+    assert column(tilted.outcomes, "mean_wins") == pytest.approx(expected, abs=0.1)

@@ -96,7 +96,9 @@ def editions(monkeypatch):
         given.append(edition)
         return {"index.html": f"{edition.odds.write_csv()}{edition.tips.write_csv()}".encode()}
 
-    monkeypatch.setattr(importlib.import_module("leaguecast.workspace.update"), "render_site", render)
+    monkeypatch.setattr(
+        importlib.import_module("leaguecast.workspace.update"), "render_site", render
+    )
     return given
 
 

@@ -131,7 +131,7 @@ def test_a_season_that_cannot_be_simulated_still_gets_tips_and_a_site(club):
 
 def test_a_finished_season_is_recorded_once(club, cli):
     club.play(6)
-    assert "the season is over" in cli("update", club.folder).out
+    assert "no match is left to play" in cli("update", club.folder).out
     assert club.update("2099-01-01 09:00").new_forecasts == 0
     assert lc.recorded_odds(club.folder)["proved"].all()
     assert "No tip has been recorded" in cli("tips", club.folder).err

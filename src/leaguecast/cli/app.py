@@ -107,4 +107,5 @@ def run(arguments: list[str]) -> int:
 def main() -> None:
     # The matrices here are small, and BLAS threads would only compete with the workers.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     sys.exit(run(sys.argv[1:]))

@@ -43,7 +43,8 @@ def show_outcomes(season: "Season", form: Format, *, errors: bool = False) -> No
         frame = frame.join(season.errors, on="team", suffix="_error", maintain_order="left")
     notes = ["0% and 100% are proved."] if form is Format.table and _any_proved(frame) else []
     if season.before and season.scenario_chance < 1:
-        notes.append(f"The chance of these results is 1 in {1 / season.scenario_chance:,.1f}.")
+        odds = 1 / season.scenario_chance
+        notes.append(f"The chance of these results is 1 in {odds:,.{0 if odds > 100 else 1}f}.")
     right = [*season.labels.values(), "80% range"]
     view = pl.DataFrame(columns)
     show(

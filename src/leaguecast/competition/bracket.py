@@ -11,7 +11,7 @@ import numpy as np
 
 from leaguecast.arrays import Floats, Ints
 from leaguecast.competition import knockout
-from leaguecast.competition.knockout import GAME_FIELDS, OPEN, TIE_FIELDS
+from leaguecast.competition.knockout import GAME_FIELDS, LISTED, OPEN, TIE_FIELDS
 from leaguecast.competition.record import Record
 from leaguecast.competition.standings import Ranked, Standings
 from leaguecast.errors import LeaguecastError, suggest
@@ -103,6 +103,12 @@ class Bracket:
             steps.append(Step(np.array(games, np.int32), padded.reshape(-1, width), extra_time))
         return steps
 
+    def listed(self, step: Step) -> list[tuple[int, int, Tie]]:
+        """Each game of a step that is a known fixture: its index there, its row and its tie."""
+        games = self.games[step.games]
+        found = np.flatnonzero(games["state"] == LISTED).tolist()
+        return [(at, int(games[at]["row"]), self.ties[games[at]["tie"]]) for at in found]
+
     def play(self, ranked: Ranked, player: Player) -> Ints:
         """Play every tie in every run, and give the slots."""
         runs, seeding = ranked.orders.shape[2], (ranked.places, self.group)
@@ -125,6 +131,11 @@ def _ties(record: Record) -> list[Tie]:
         if tie.each_group and not rules.groups:
             raise LeaguecastError(f"brackets.{rules.finals}: each_group needs rules.groups.")
         ties += [tie.within(group) for group in rules.groups] if tie.each_group else [tie]
+    # A play-off for third may be written after the final, which is to come last.
+    final = max(
+        (n for n, tie in enumerate(ties) if not (tie.home.loser and tie.away.loser)), default=0
+    )
+    ties = [*ties[:final], *ties[final + 1 :], *ties[final : final + 1]]
     names = [tie.name for tie in ties]
     if twice := [name for name in names if names.count(name) > 1]:
         raise LeaguecastError(f"brackets.{rules.finals}: two ties are named '{twice[0]}'.")
@@ -132,6 +143,15 @@ def _ties(record: Record) -> list[Tie]:
     if reused := [side for side in sides if sides.count(side) > 1]:
         slot = reused[0].model_dump(exclude_defaults=True)
         raise LeaguecastError(f"brackets.{rules.finals}: the slot {slot} is used twice.")
+    seeds = [seed for side in sides for seed in (side, *side.of) if seed.place]
+    if len({seed.group is None for seed in seeds}) > 1:
+        raise LeaguecastError(
+            f"brackets.{rules.finals}: places in groups and overall places could be the same team. "
+            "Use one kind; { nth = 1, of = [...] } picks the best of several."
+        )
+    for side in sides:
+        if len({*side.of}) < len(side.of) or any(each.of for each in side.of):
+            raise LeaguecastError(f"brackets.{rules.finals}: 'of' needs plain slots, each once.")
     if ties and rules.final_venue:
         ties[-1] = ties[-1].model_copy(update={"venue": rules.final_venue})
     return ties

@@ -13,7 +13,7 @@ from leaguecast.competition.reach import Reach
 from leaguecast.competition.season import Competition
 from leaguecast.matches.table import DateLike, Matches
 
-SECONDS = 10.0  # for all of a season's integer programs; what is unsolved by then stays open
+SECONDS = 10.0  # for all of a season's searches; what is unsolved by then stays open
 
 
 def clinched(
@@ -33,7 +33,13 @@ def prove(
     record, bracket, outcomes = season.record, season.bracket, season.outcomes
     teams = range(len(record.teams))
     places = _Places(season, allowed, seen)
-    known = season.finals.known
+    # Finals may follow from one draw of a lot, but that proves nothing of the places themselves.
+    certain = places.seen.sum(axis=1).ravel() == 1
+    known = {
+        slot: team
+        for slot, team in season.finals.known.items()
+        if slot >= bracket.first_slot or certain[slot]
+    }
     feeders = _feeders(bracket, known)
     columns: dict[str, list[bool | None]] = {}
     for name, slots in zip(outcomes.names, outcomes.slots, strict=True):
@@ -113,13 +119,17 @@ class _Places:
         self.seen[table, team, places] = True
 
     def _final_places(self, season: Competition) -> Bools:
-        """Where each team finished, or may finish by a lot that has yet to be drawn."""
+        """Where each team finished, or could have by another lot."""
         ranked, lot = self.standings.as_it_stands(), len(season.record.rules.order)
         seen = np.zeros_like(self.seen)
         for table, split_by in enumerate(ranked.split_by):
-            undrawn = (split_by == lot) & (season.final_table is None)
-            cluster = np.concatenate([[0], np.cumsum(~undrawn[:-1])])
-            seen[table] = cluster[ranked.places[table, :, 0], None] == cluster
+            cluster = np.concatenate([[0], np.cumsum(split_by[:-1] != lot)])
+            own = cluster[ranked.earned[table, :, 0]]
+            if table == len(seen) - 1:
+                own[[*self.standings.forced]] = -1 - np.arange(len(self.standings.forced))
+            elif self.standings.forced and (ranked.split_by == lot).any():
+                own[:] = 0  # a ruling in a group hands on overall places, lots and all
+            seen[table] = own[:, None] == own[ranked.orders[table, :, 0]]
         return seen
 
     def _ranges(self, team: int, slots: set[int]) -> list[tuple[int, int, int]]:
@@ -165,7 +175,7 @@ class _Places:
         last_table = table == len(self.standings.tables) - 1
         forced = {
             other: fixed - start
-            for other, fixed in self.standings.forced
+            for other, fixed in self.standings.forced.items()
             if last_table and start <= fixed < start + size
         }
         if team in forced:
@@ -174,6 +184,8 @@ class _Places:
             return True
         if self.complete or team in forced:
             return False
+        if self.standings.forced and not last_table:
+            return True
         beyond = range(place + 1, size) if upwards else range(place)
         count = len(beyond) - sum(fixed in beyond for fixed in forced.values())
         return self.reach.can_pass(team, table, count, upwards)

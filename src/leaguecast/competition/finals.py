@@ -37,17 +37,31 @@ class Finals:
             forfeited = np.array(rounds) == ruling.loses
             bracket.tie_table["beaten"][forfeited] = record.find(ruling.team or "")
 
-    def replay(self, ranked: Ranked) -> None:
-        """Follow the real finals from a finished table."""
+    def replay(self, ranked: Ranked) -> str | None:
+        """Follow the real finals from a finished table, and name the first that does not fit."""
         self.known = dict(enumerate(ranked.orders.ravel().tolist()))
         self.bracket.play(ranked, self._look_up)
-        if len(stray := np.flatnonzero(self._unused & ~self._rows.has_status("scheduled"))):
-            date, home, away = self._rows.frame.select("date", "home", "away").row(int(stray[0]))
-            raise LeaguecastError(
-                f"{self.record.title}: the final {home} v {away} on {date} does not follow from "
-                "the table and the earlier finals. Check for a missing result or deduction; a tie "
-                "that the league split another way needs an [[adjustments]] entry with a place."
-            )
+        met = [
+            {self.known.get(slot + FIRST), self.known.get(slot + SECOND)}
+            for slot in self.bracket.tie_table["slot"].tolist()
+        ]
+        scheduled = self._rows.has_status("scheduled")
+        for row in np.flatnonzero(self._unused).tolist():
+            # A series can end before its last listed game.
+            if not (scheduled[row] and {self._home[row], self._away[row]} in met):
+                return "{} v {} on {}".format(*self._rows.frame["home", "away", "date"].row(row))
+        return None
+
+    def level_and_open(self) -> list[str]:
+        """Ties that still have no winner, although all their games are over."""
+        bracket, teams = self.bracket, self.record.teams
+        return [
+            f"{teams[self.known[slot + FIRST]]} v {teams[self.known[slot + SECOND]]}"
+            for tie, slot in enumerate(bracket.tie_table["slot"].tolist())
+            if (bracket.games["state"][bracket.games["tie"] == tie] == OVER).all()
+            and slot + WINNER not in self.known
+            and bracket.ties[tie].level != "better"
+        ]
 
     def _look_up(self, step: Step, rows: Ints, slots: Ints) -> tuple[Ints, Ints, Floats, Ints]:
         bracket = self.bracket
@@ -130,12 +144,12 @@ class Finals:
             games["state"][(games["tie"] == index) & (games["state"] == OPEN)] = OVER
             self.implied = [each for each in self.implied if games[each]["tie"] != index]
 
-    def fixtures(self, first_row: int, last_regular_day: int) -> list[pl.DataFrame]:
+    def fixtures(self, first_row: int, last_day: int) -> list[pl.DataFrame]:
         """Every final that a run could need, to follow `first_row` rows. Tells the games theirs."""
         bracket, teams = self.bracket, len(self.record.teams)
         today = day_number(self.record.matches.today)
         underway = [bracket.depths[game["tie"]] for game in bracket.games if game["state"] != OVER]
-        start = max(last_regular_day + 7, today + 3) - 7 * min(underway, default=0)
+        start = max(last_day + 7, today) - 7 * min(underway, default=0)
         frames, blocks = [], dict[tuple[object, ...], int]()
         for number, game in enumerate(bracket.games):
             tie = bracket.ties[game["tie"]]

@@ -7,6 +7,7 @@ import polars as pl
 from leaguecast.competition.record import Record
 from leaguecast.competition.season import Competition
 from leaguecast.errors import LeaguecastError
+from leaguecast.matches.fixtures import upcoming
 from leaguecast.matches.table import Matches
 
 
@@ -16,16 +17,21 @@ def with_implied_fixtures(matches: Matches, *, regular: bool = False) -> Matches
     With `regular`, also the rest of a round robin. Where the rules imply nothing, or are not
     known, the matches are unchanged.
     """
+    if not regular and (upcoming(matches) & ~matches.finals).any():
+        return matches
     try:
         season = Competition(Record(matches, matches.coming_season))
     except LeaguecastError:
         return matches
-    added = [season.finals.listed[game] for game in season.finals.implied]
+    kept, added = matches, [season.finals.listed[game] for game in season.finals.implied]
     if added:
         logging.getLogger("leaguecast").info(
-            "These finals follow from the bracket. Dates are estimates."
+            "Some finals follow from the bracket. Their dates are estimates."
         )
     if regular:
-        added.append(season.regular.frame)
-    frame = pl.concat([matches.frame, *added], how="diagonal")
+        season.announce()
+        left = matches.has_status("scheduled", "postponed", "abandoned") & ~matches.finals
+        kept = matches.take(~(left & (matches.season == matches.coming_season)))
+        added.append(season.regular.frame.drop("generated"))
+    frame = pl.concat([kept.frame, *added], how="diagonal")
     return matches.with_rows(frame.sort("date", maintain_order=True))

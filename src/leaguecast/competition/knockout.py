@@ -51,6 +51,7 @@ def pair(
     for reseed in reseeds:
         among = [slot for slot in reseed[2:] if slot >= 0]
         for run in range(runs):
+            slots[reseed[0], run] = slots[among[0], run]  # stands if one team fills two of them
             for slot in among:
                 team, higher = slots[slot, run], 0
                 for other in among:
@@ -105,7 +106,7 @@ def settle(
         if tie.legs == 2:
             for run in range(runs):
                 ours[run] += lead[run]
-                lead[run] = 2 * ours[run] + 2 * level_won[run] - 1
+                lead[run] = ours[run] if ours[run] else 2 * level_won[run] - 1
         else:
             for run in range(runs):
                 live = max(ours[run], theirs[run]) < wins

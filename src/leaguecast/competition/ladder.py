@@ -8,10 +8,11 @@ from leaguecast.competition.record import Record
 from leaguecast.competition.standings import HALVES, Standings
 from leaguecast.errors import warn
 from leaguecast.leagues.rules import Adjustment
-from leaguecast.matches.table import DateLike, Matches
+from leaguecast.matches.table import DateLike, Matches, require_matches
 
 
 def season_record(matches: Matches, season: str | int | None, as_of: DateLike | None) -> Record:
+    require_matches(matches)
     known = matches.before(as_of)
     return Record(known, known.current_season if season is None else known.find_season(season))
 
@@ -36,9 +37,9 @@ def ladder(record: Record) -> pl.DataFrame:
     draws = np.bincount(np.concatenate([results.home[level], results.away[level]]), minlength=teams)
     places = ranked.places[:, :, 0].astype(np.int64)
     reasons = [None, *map(str, record.rules.order[1:]), "lot", None]
-    split_by = [reasons[criterion] for criterion in ranked.split_by[-1]]
-    for team, place in standings.forced:  # the reasons were found before the team was moved
-        split_by = _after_moving(split_by, record, team, place)
+    split_by = [reasons[criterion] for criterion in ranked.split_by[-1, ranked.earned[-1, :, 0]]]
+    for team in standings.forced:
+        split_by[team] = "ruling"
     columns = {
         "group": [[*record.groups][group] for group in record.group],
         "position": places[-1] - standings.offsets[record.group] + 1,
@@ -54,25 +55,11 @@ def ladder(record: Record) -> pl.DataFrame:
         "percentage": 100 * scored / np.where(conceded > 0, conceded, np.nan),
         "points": points / HALVES if (points % HALVES).any() else points // HALVES,
         "overall": places[0] + 1,
-        "split_by": pl.Series(split_by, dtype=pl.String).gather(places[-1]),
+        "split_by": pl.Series(split_by, dtype=pl.String),
     }
     frame = pl.DataFrame(columns, nan_to_null=True)[ranked.orders[-1, :, 0]]
     unused = [] if record.rules.groups else ["group", "overall"]
     return frame.drop(*unused, *([] if record.rules.points.bye else ["byes"]))
-
-
-def _after_moving(
-    split_by: list[str | None], record: Record, team: int, place: int
-) -> list[str | None]:
-    nobody = np.zeros(0, np.int32)
-    unforced = Standings(record, nobody, nobody, whole_season=False)
-    unforced.forced = []
-    earned = int(unforced.as_it_stands().places[-1, team, 0])
-    reasons = [*split_by]
-    if reasons.pop(earned) is None and earned:
-        reasons[earned - 1] = None
-    reasons.insert(place, "ruling")
-    return reasons
 
 
 def describe(ruling: Adjustment) -> str:

@@ -1,7 +1,6 @@
 """Named outcomes, such as the finals or relegation, as sets of slots."""
 
 import numpy as np
-import polars as pl
 
 from leaguecast.arrays import Ints
 from leaguecast.competition.bracket import Bracket
@@ -10,7 +9,6 @@ from leaguecast.competition.record import Record
 from leaguecast.competition.standings import Standings
 from leaguecast.errors import LeaguecastError, suggest
 from leaguecast.leagues.rules import Outcome
-from leaguecast.matches.table import Matches
 
 _RESERVED = {"team", "group", "position", "played", "wins", "draws", "losses", "points"}
 
@@ -23,7 +21,7 @@ class Outcomes:
         declared = dict(record.rules.outcomes)
         if bracket.ties:
             declared = {"finals": declared.get("finals", Outcome(reaches="finals"))} | declared
-        champion = Outcome(wins=bracket.ties[-1].round) if bracket.ties else Outcome(places=(1, 1))
+        champion = Outcome(wins=bracket.ties[-1].name) if bracket.ties else Outcome(places=(1, 1))
         if "champion" not in declared:
             declared = (
                 declared | {"champion": champion}
@@ -99,10 +97,3 @@ class Outcomes:
                 "To drop an inherited outcome, set it to false."
             )
         return [int(table[number]["slot"]) + role for number in found for role in roles]
-
-
-def actual_outcomes(matches: Matches, season: str | int) -> pl.DataFrame:
-    """`team` and whether each outcome came about, or null where that is still open."""
-    from leaguecast.competition.clinching import clinched
-
-    return clinched(matches, season)

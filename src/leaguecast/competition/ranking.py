@@ -288,14 +288,3 @@ def _push(
     jobs[waiting, 0], jobs[waiting, 1], jobs[waiting, 2] = first, end, criterion
     jobs[waiting, 3], jobs[waiting, 4] = table_first, table_end
     return waiting + 1
-
-
-@kernel
-def force_place(team: int, place: int, places: Ints, orders: Ints) -> None:
-    """Move a team to a place in every run, and close the gap."""
-    for run in range(places.shape[1]):
-        step = 1 if place > places[team, run] else -1
-        for vacant in range(places[team, run], place, step):
-            orders[vacant, run] = orders[vacant + step, run]
-            places[orders[vacant, run], run] = vacant
-        places[team, run], orders[place, run] = place, team

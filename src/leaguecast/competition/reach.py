@@ -13,6 +13,7 @@ from leaguecast.arrays import Bools, Floats, Ints
 from leaguecast.competition import ranking
 from leaguecast.competition.ranking import ALL, PLAYED, POINTS, WINS
 from leaguecast.competition.standings import Standings
+from leaguecast.jit import inline, kernel
 
 _SOLVE_SECONDS = 2.0
 
@@ -22,7 +23,8 @@ class Reach:
 
     def __init__(self, standings: Standings, allowed: Bools, seconds: float) -> None:
         ledger, teams = standings.ledger, len(standings.group)
-        self.standings, self.allowed, self.seconds = standings, allowed, seconds
+        self.standings, self.allowed = standings, allowed
+        self.deadline = time.monotonic() + seconds
         self.home, self.away = ledger.home, ledger.away
         # One number a team, in the order of the leading criteria that results alone fix.
         self.base, gain, fixed = np.zeros(teams), np.zeros(3), 0
@@ -51,56 +53,26 @@ class Reach:
         rivals = group == group[team]
         rivals[team] = False
         if table == len(self.standings.tables) - 1:
-            for forced, _ in self.standings.forced:
-                rivals[forced] = False
+            rivals[[*self.standings.forced]] = False
         if count <= 0 or count > rivals.sum():
             return count <= 0
+        if time.monotonic() > self.deadline:
+            return True
         # Turned so that the team always wants its rivals to finish at or under `limit`.
         sign = 1 if upwards else -1
         gains = sign * np.stack([self.gain, self.gain[::-1]])  # [side, result]
-        allowed = self.allowed.copy()
-        total = sign * self.base[team]
-        for side, teams in enumerate((self.home, self.away)):
-            own = np.flatnonzero(teams == team)
-            best = np.where(allowed[own], gains[side] - gains[1 - side], -np.inf).argmax(axis=1)
-            allowed[own] = np.eye(3, dtype=bool)[best]
-            total += gains[side][best].sum()
+        allowed, (least, most) = self.allowed.copy(), np.zeros((2, len(group)))
+        _suit(team, self.home, self.away, gains, allowed, least, most)
         loses_tie = self.wins_tie[:, team] if upwards else self.wins_tie[team]
-        limit = total - loses_tie - sign * self.base
-        least, most = (self._sum(allowed, gains, pick, fill) for pick, fill in _EXTREMES)
+        limit = most[team] + sign * (self.base[team] - self.base) - loses_tie
         hopeful = rivals & (least <= limit)
         if hopeful.sum() < count:
             return False
-        if self._greedy(allowed, gains, limit - least, hopeful, most - least, count):
-            return True
-        return self._solve(allowed, gains, limit, most, hopeful, count)
-
-    def _sum(self, allowed: Bools, gains: Floats, pick: np.ufunc, fill: float) -> Floats:
-        total = np.zeros(len(self.base))
-        for side, teams in enumerate((self.home, self.away)):
-            np.add.at(total, teams, pick.reduce(np.where(allowed, gains[side], fill), axis=1))
-        return total
-
-    def _greedy(
-        self, allowed: Bools, gains: Floats, room: Floats, hopeful: Bools, swing: Floats, count: int
-    ) -> bool:
-        """Look for results that keep the `count` likeliest rivals within their room."""
-        likeliest = np.argsort(np.where(hopeful, swing / 2 - room, np.inf), kind="stable")[:count]
-        left = np.full(len(room), np.inf)
-        left[likeliest] = room[likeliest]
-        costs = np.where(allowed[:, None], gains, np.inf)
-        costs -= costs.min(axis=2, keepdims=True)
-        spare = left.tolist()
-        for home, away, (to_home, to_away) in zip(
-            self.home, self.away, costs.tolist(), strict=True
-        ):
-            options = [
-                (spare[home] - cost, spare[away] - other)
-                for cost, other in zip(to_home, to_away, strict=True)
-                if cost < np.inf
-            ]
-            spare[home], spare[away] = max(options, key=min)
-        return bool(min(spare) >= 0)
+        excess = np.where(hopeful, (least + most) / 2 - limit, np.inf)
+        likeliest, spare = np.argsort(excess, kind="stable")[:count], np.full(len(group), np.inf)
+        spare[likeliest] = (limit - least)[likeliest]
+        _spend(self.home, self.away, gains, allowed, spare)
+        return bool(spare.min() >= 0) or self._solve(allowed, gains, limit, most, hopeful, count)
 
     def _solve(
         self, allowed: Bools, gains: Floats, limit: Floats, most: Floats, hopeful: Bools, count: int
@@ -109,8 +81,6 @@ class Reach:
         from scipy.optimize import Bounds, LinearConstraint, milp
         from scipy.sparse import coo_array, diags_array, eye_array, hstack, kron
 
-        if self.seconds <= 0:
-            return True
         matches, teams = len(allowed), len(limit)
         columns: Ints = np.tile(np.arange(3 * matches), 2)
         rows = np.concatenate([self.home, self.away]).repeat(3)
@@ -128,16 +98,52 @@ class Reach:
             ),
         ]
         upper = np.concatenate([allowed.ravel(), hopeful]).astype(float)
-        started = time.monotonic()
         result = milp(
             np.zeros(len(upper)),
             integrality=np.ones(len(upper), int),
             bounds=Bounds(0, upper),
             constraints=constraints,
-            options={"time_limit": min(_SOLVE_SECONDS, self.seconds)},
+            options={"time_limit": _SOLVE_SECONDS},
         )
-        self.seconds -= time.monotonic() - started
         return bool(result.status != 2)  # only "infeasible" is a proof
 
 
-_EXTREMES = ((np.minimum, np.inf), (np.maximum, -np.inf))
+@inline
+def _range(gains: Floats, allowed: Bools, side: int) -> tuple[float, float]:
+    least, most = np.inf, -np.inf
+    for result in range(3):
+        if allowed[result]:
+            least, most = min(least, gains[side, result]), max(most, gains[side, result])
+    return least, most
+
+
+@kernel
+def _suit(
+    team: int, home: Ints, away: Ints, gains: Floats, allowed: Bools, least: Floats, most: Floats
+) -> None:
+    """Allow a team only the results that suit it best, and add up what everyone can then gain."""
+    for match in range(len(home)):
+        if home[match] == team or away[match] == team:
+            side, best, lead = int(away[match] == team), 0, -np.inf
+            for result in range(3):
+                if allowed[match, result] and gains[side, result] - gains[1 - side, result] > lead:
+                    best, lead = result, gains[side, result] - gains[1 - side, result]
+            for result in range(3):
+                allowed[match, result] = result == best
+        for side in range(2):
+            low, high = _range(gains, allowed[match], side)
+            least[away[match] if side else home[match]] += low
+            most[away[match] if side else home[match]] += high
+
+
+@kernel
+def _spend(home: Ints, away: Ints, gains: Floats, allowed: Bools, spare: Floats) -> None:
+    """Give each match in turn the result that leaves its tighter side the most to spare."""
+    for match in range(len(home)):
+        host = spare[home[match]] + _range(gains, allowed[match], 0)[0]
+        guest = spare[away[match]] + _range(gains, allowed[match], 1)[0]
+        tightest = -np.inf
+        for result in range(3):
+            left = host - gains[0, result], guest - gains[1, result]
+            if allowed[match, result] and min(left) > tightest:
+                tightest, spare[home[match]], spare[away[match]] = min(left), left[0], left[1]

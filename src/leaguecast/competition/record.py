@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
 
 from leaguecast.arrays import Bools, Ints
-from leaguecast.errors import LeaguecastError
+from leaguecast.errors import LeaguecastError, warn
 from leaguecast.leagues.names import find_team
 from leaguecast.leagues.rules import Adjustment
 from leaguecast.limits import MAX_SEASON_TEAMS
@@ -79,17 +80,22 @@ class Record:
         """How many regular matches each team plays, if the rules say."""
         if not (self.rules.matches or self.rules.meetings):
             return None
-        if self.rules.meetings_in_group and not self.rules.matches:
-            return (np.bincount(self.group)[self.group] - 1) * (self.rules.meetings or 1)
         count = self.rules.team_count or len(self.teams)
-        return np.full(len(self.teams), self.rules.matches_each("", count))
+        rules = self.rules.model_copy(update={"groups": self.groups})
+        return np.array([rules.matches_each(team, count) for team in self.teams])
 
     def _rulings(self) -> tuple[list[Adjustment], list[Adjustment]]:
         """The season's adjustments that have been announced, and those that have not."""
         league, as_of = self.matches.league, self.matches.as_of
-        labels = (self.label, self.label.replace("-", "/"), str(self.matches.years[self.season]))
-        own = []
-        for ruling in (each for each in league.adjustments if each.season in labels):
+        own, named = [], league.rulings(self.label, self.matches.years[self.season])
+        dates = self.regular.frame["date"]
+        for ruling in league.adjustments if len(dates) else ():
+            if ruling.date and dates[0] <= ruling.date <= dates[-1] and ruling not in named:
+                warn(
+                    f"An adjustment dated {ruling.date} is for season {ruling.season}, so it does "
+                    f"not count in {self.label}. If it should, give it that season."
+                )
+        for ruling in named:
             names = {key: getattr(ruling, key) for key in ("team", "home", "away")}
             try:
                 known = (*self.teams, *league.teams)
@@ -101,11 +107,18 @@ class Record:
         expected = 0 if self.quota is None else self.quota.sum() // 2
         listed = len(self.regular) + sum(ruling.result is not None for ruling in own)
         ended = listed >= expected and not self.regular.has_status("scheduled").any()
-        known_now = [not as_of or (each.date < as_of if each.date else ended) for each in own]
-        return (
-            [ruling for ruling, known in zip(own, known_now, strict=True) if known],
-            [ruling for ruling, known in zip(own, known_now, strict=True) if not known],
-        )
+
+        def announced(ruling: Adjustment) -> bool:
+            if not as_of:
+                return True
+            if ruling.date:
+                return ruling.date < as_of
+            if not ruling.loses:
+                return ended
+            theirs = np.equal(self.sides(self.finals), self.number[ruling.team or ""]).any(axis=0)
+            return bool(theirs.any() and self.finals.played[theirs].all())
+
+        return [*filter(announced, own)], [each for each in own if not announced(each)]
 
     def row_of(self, ruling: Adjustment) -> int | None:
         """The regular row that a ruling on a match is about, if the file has it."""
@@ -154,17 +167,32 @@ class Record:
         home, away, home_score, away_score, result, awarded = table.T
         return Results(home, away, home_score, away_score, result, awarded.astype(bool))
 
+    def _rounds_by_date(self) -> Ints:
+        """A round is a week from Wednesday, or two weeks in which no team plays twice."""
+        rounds, (home, away) = (self.regular.day + 1) // 7, self.sides(self.regular)
+        for earlier, later in pairwise(np.unique(rounds)):
+            first, second = (
+                {*home[rounds == week], *away[rounds == week]} for week in (earlier, later)
+            )
+            if first.isdisjoint(second):
+                rounds[rounds == earlier] = later
+        return rounds
+
     def byes(self, *, whole_season: bool) -> Ints:
         """Each team's byes: so far, or by the end of the season."""
         teams, declared = len(self.teams), self.rules.byes
         if not self.rules.points.bye:
             return np.zeros(teams, int)
+        unlisted = self.quota is not None and 2 * len(self.regular) < self.quota.sum()
+        if whole_season and declared is None and self.rules.meetings and unlisted:
+            # In a round robin of an odd number, each team sits out once a cycle.
+            sizes = np.bincount(self.group)[self.group] if self.rules.meetings_in_group else teams
+            return np.full(teams, self.rules.meetings * (sizes % 2))
         if whole_season and declared is not None:
             return np.full(teams, declared)
         rows = self.regular
-        # Without labels, a round is a week from Wednesday.
         labels = rows.frame["round"]
-        keys = (rows.day + 1) // 7 if labels.null_count() else labels.rank("dense").to_numpy()
+        keys = self._rounds_by_date() if labels.null_count() else labels.rank("dense").to_numpy()
         _, first_row, round_of = np.unique(keys, return_index=True, return_inverse=True)
         idle = np.ones((len(first_row), teams), bool)
         for side in self.sides(rows):

@@ -1,6 +1,5 @@
 """The regular matches that a season still has to play, checked against its format."""
 
-import logging
 from collections import Counter
 from itertools import combinations
 
@@ -13,9 +12,14 @@ from leaguecast.errors import LeaguecastError, warn
 from leaguecast.matches.fixtures import make_fixtures
 from leaguecast.matches.table import FIXTURE_COLUMNS, Matches, day_number
 
+_SHORTEST = 0.7  # of last season's length, for a list of fixtures to pass as a whole season
+
 
 def remaining(record: Record) -> Matches:
-    """Every regular match left, in order of play. Refuses a season that it cannot complete."""
+    """Every regular match left, in order of play. Refuses a season that it cannot complete.
+
+    The column `generated` marks those that the format fixes and the file does not list.
+    """
     _check_teams(record)
     matches, rows = record.matches, record.standing_rows
     today = day_number(matches.today)
@@ -43,21 +47,20 @@ def remaining(record: Record) -> Matches:
                 meetings[host, guest] += 1
                 added.append((host, guest, day_number(ruling.match_date or matches.today)))
     generated = _generate(record, meetings)
-    _check_counts(record, meetings, bool(left.any()))
+    if record.quota is None:
+        _check_undeclared(record, meetings)
+    else:
+        _check_quota(record, meetings, record.quota)
     hosts, guests, days = np.array(added + generated, int).reshape(-1, 3).T
     index = np.array([matches.teams.index(team) for team in record.teams])
     made = make_fixtures(matches, record.season, index[hosts], index[guests], days)
+    made = made.with_columns(generated=np.arange(len(made)) >= len(added))
     frame = pl.concat([rows.take(left).frame.select(*FIXTURE_COLUMNS), made], how="diagonal")
     if frame.height and record.rules.finals and record.finals.played.any():
         host, guest = frame.select("home", "away").row(0)
         raise LeaguecastError(
-            f"{record.title}: the finals have begun, but {frame.height} regular matches have no "
-            f"result, such as {host} v {guest}. Add the scores, or the status cancelled."
-        )
-    if generated:
-        logging.getLogger("leaguecast").info(
-            f"{len(generated)} of the season's matches are not listed. The format fixes them, so "
-            "they are spread over the rest of the season."
+            f"{record.title}: the finals have begun, but not every regular match has a result, "
+            f"starting with {host} v {guest}. Add the scores, or the status cancelled."
         )
     earliest = pl.lit(today, pl.Int32).cast(pl.Date)
     frame = frame.with_columns(pl.col("date").clip(earliest), status=pl.lit("scheduled"))
@@ -119,30 +122,44 @@ def _generate(record: Record, meetings: Ints) -> list[tuple[int, int, int]]:
     return [(home, away, today + span * number // rounds) for home, away, number in dealt]
 
 
-def _check_counts(record: Record, meetings: Ints, has_fixtures: bool) -> None:
-    counts = meetings.sum(axis=0) + meetings.sum(axis=1)
-    if record.quota is None:
-        matches = record.matches
-        over = (matches.season[matches.played] > record.season).any()
-        if not (has_fixtures or over or (record.rules.finals and len(record.finals))):
-            raise LeaguecastError(
-                f"{record.title} lists no unplayed fixtures and declares no format, so there is no "
-                "telling what is left to play. Add the fixtures with blank scores, or give "
-                "--league a file with, say, [rules] meetings = 2 for a double round robin."
-            )
-        if has_fixtures and np.ptp(counts):
-            warn(
-                f"{record.title}: teams have from {counts.min()} to {counts.max()} matches listed. "
-                "If fixtures are missing, the forecast is wrong."
-            )
+def _check_undeclared(record: Record, meetings: Ints) -> None:
+    """With no format, the listed fixtures are the rest of the season, unless that is absurd."""
+    matches, counts = record.matches, meetings.sum(axis=0) + meetings.sum(axis=1)
+    remedy = "give --league a file with, say, [rules] meetings = 2 for a double round robin."
+    later_seasons = (matches.season[matches.played] > record.season).any()
+    if later_seasons or (record.rules.finals and len(record.finals)):
         return
+    if not record.regular.has_status("scheduled").any():
+        raise LeaguecastError(
+            f"{record.title} lists no unplayed fixtures and declares no format, so there is no "
+            f"telling what is left to play. Add the fixtures with blank scores, or {remedy}"
+        )
+    earlier = np.count_nonzero((matches.season == record.season - 1) & ~matches.finals)
+    usual = 2 * earlier / max(len(matches.teams_in(record.season - 1)), 1)
+    if counts.max() < min(_SHORTEST * usual, 2 * (len(counts) - 1)):
+        raise LeaguecastError(
+            f"{record.title} lists at most {counts.max()} matches a team, and last season had "
+            f"{usual:.0f}. Add the rest of the fixtures, or, to say how long it is, {remedy}"
+        )
+    pairs = (meetings + meetings.T)[np.triu_indices(len(counts), 1)]
+    if np.ptp(pairs):
+        each = " to ".join(map(str, sorted({counts.min(), counts.max()})))
+        warn(
+            f"{record.title} declares no format, so it is taken to end after the {each} matches "
+            "listed for each team, which are no whole round robin. If fixtures are missing, add "
+            f"them, or {remedy}"
+        )
+
+
+def _check_quota(record: Record, meetings: Ints, quota: Ints) -> None:
+    counts = meetings.sum(axis=0) + meetings.sum(axis=1)
     for wrong, fault, remedy in (
-        (counts > record.quota, "too many", "Remove repeats, or give finals their own stage."),
-        (counts < record.quota, "too few", "Add the remaining fixtures, with blank scores."),
+        (counts > quota, "too many", "Remove repeats, or give finals their own stage."),
+        (counts < quota, "too few", "Add the remaining fixtures, with blank scores."),
     ):
         if wrong.any():
             listing = ", ".join(
-                f"{record.teams[team]} {counts[team]} of {record.quota[team]}"
+                f"{record.teams[team]} {counts[team]} of {quota[team]}"
                 for team in np.flatnonzero(wrong)
             )
             raise LeaguecastError(

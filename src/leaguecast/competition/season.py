@@ -1,5 +1,6 @@
 """One season, ready to be played out: its table, remaining fixtures, bracket and outcomes."""
 
+import logging
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -12,8 +13,11 @@ from leaguecast.competition.outcomes import Outcomes
 from leaguecast.competition.record import Record
 from leaguecast.competition.schedule import remaining
 from leaguecast.competition.standings import Ranked, Standings
+from leaguecast.errors import LeaguecastError, warn
 from leaguecast.leagues.rules import Adjustment
 from leaguecast.matches.table import Matches
+
+_LOTS_TRIED = 100
 
 
 class Competition:
@@ -28,19 +32,47 @@ class Competition:
         self.bracket = Bracket(record, self.standings)
         self.outcomes = Outcomes(record, self.standings, self.bracket)
         self.finals = Finals(record, self.bracket)
-        self.final_table = self._final_table()
-        if self.final_table and self.bracket.ties:
-            self.finals.replay(self.final_table)
-        last_day = int(np.concatenate([record.regular.day, self.regular.day]).max(initial=0))
+        self.final_table: Ranked | None = None  # once no match or lot can change it
+        if not len(self.regular):
+            self._follow_finals(strict=not supposed)
+        days = [record.regular.day, self.regular.day, record.finals.day[record.finals.played]]
+        last_day = int(np.concatenate(days).max(initial=0))
         self._finals = self.finals.fixtures(len(self.regular), last_day)
 
-    def _final_table(self) -> Ranked | None:
-        """The table, if every place that matters is settled."""
-        if len(self.regular):
-            return None
-        ranked = self.standings.as_it_stands()
-        by_lot = ranked.split_by[-1] == len(self.record.rules.order)
-        return ranked if len(self.record.finals) or not by_lot.any() else None
+    def _follow_finals(self, strict: bool) -> None:
+        """From the finished table, with any lot drawn so as to agree with the listed finals."""
+        record, standings = self.record, self.standings
+        by_lot = (standings.as_it_stands().split_by == len(record.rules.order)).any()
+        if by_lot and not (self.bracket.ties and len(record.finals) and strict):
+            return
+        for seed in range(_LOTS_TRIED if by_lot else 1):
+            self.bracket = Bracket(record, standings)
+            self.finals = Finals(record, self.bracket)
+            self.final_table = standings.as_it_stands(np.random.default_rng(seed))
+            stray = self.finals.replay(self.final_table)
+            if not (stray and strict and self.bracket.ties):
+                return
+        raise LeaguecastError(
+            f"{record.title}: the final {stray} does not follow from the table and the earlier "
+            "finals. Check for a missing result or deduction; a tie that the league split "
+            "another way needs an [[adjustments]] entry with a place."
+        )
+
+    def announce(self) -> None:
+        """Say what had to be assumed."""
+        if generated := self.regular.frame["generated"].sum():
+            logging.getLogger("leaguecast").info(
+                f"The file lacks {generated} of the season's matches. The format fixes them, so "
+                "they are spread over the rest of the season."
+            )
+        for match in self.finals.level_and_open():
+            warn(f"The final {match} was level, so a coin decides it. Give its shootout_winner.")
+
+    def outcome(self, name: str | None) -> str:
+        """An outcome by name or label. By default the finals, or the title once they are set."""
+        if name is None and self.final_table and "champion" in self.outcomes.names:
+            return "champion"
+        return self.outcomes.find(name)
 
     @cached_property
     def fixtures(self) -> Matches:

@@ -29,7 +29,14 @@ class Ranked:
     totals: Ints  # [POINTS to AGAINST, team, run]
     places: Ints  # [table, team, run]
     orders: Ints  # [table, place, run]
-    split_by: Ints  # [table, place], for a block of one run
+    earned: Ints  # `places` before any ruling moved a team
+    split_by: Ints  # [table, earned place], for a block of one run
+
+    def repeated(self, runs: int) -> "Ranked":
+        """A block in which every run has this one run's table."""
+        arrays = (self.totals, self.places, self.orders, self.earned)
+        totals, places, orders, earned = (np.repeat(each, runs, axis=2) for each in arrays)
+        return Ranked(totals, places, orders, earned, self.split_by)
 
 
 class Standings:
@@ -55,7 +62,7 @@ class Standings:
         totals = pairs.sum(axis=(1, 2), dtype=np.int32).T.copy()
         totals[POINTS] += self.byes * round(points.bye * HALVES)
         totals[PLAYED] += np.bincount(np.concatenate([home, away]), minlength=teams)
-        self.forced: list[tuple[int, int]] = []
+        self.forced: dict[int, int] = {}  # the places that rulings give teams, in the last table
         for ruling in (*record.rulings, *supposed):
             self._apply(ruling, record, totals)
         criteria = [
@@ -88,7 +95,9 @@ class Standings:
                 raise LeaguecastError(
                     f"adjustments: {ruling.team}'s table has no place {ruling.place}."
                 )
-            self.forced.append((team, int(self.offsets[self.group[team]]) + ruling.place - 1))
+            self.forced[team] = int(self.offsets[self.group[team]]) + ruling.place - 1
+            if len({*self.forced.values()}) < len(self.forced):
+                raise LeaguecastError(f"adjustments: two teams are given place {ruling.place}.")
 
     def rank(self, home_scores: Ints, away_scores: Ints, rng: np.random.Generator | None) -> Ranked:
         """Scores are int16 `[match, run]`. With no generator, a lot goes by the alphabet."""
@@ -108,14 +117,26 @@ class Standings:
             outputs = (places[table], orders[table], split_by[table])
             scores = (home_scores, away_scores)
             ranking.split_ties(ledger, totals, *scores, level, done, run_keys, lots, *outputs)
-        for team, place in self.forced:
-            ranking.force_place(team, place, places[-1], orders[-1])
-        return Ranked(totals, places, orders, split_by)
+        if not self.forced:
+            return Ranked(totals, places, orders, places, split_by)
+        ruled = self._after_rulings(orders)
+        return Ranked(totals, np.argsort(ruled, axis=1).astype(np.int16), ruled, places, split_by)
 
-    def as_it_stands(self) -> Ranked:
+    def _after_rulings(self, orders: Ints) -> Ints:
+        """Move the teams ruled on. A group keeps its overall places, in its new order."""
+        by_run, ruled = orders.transpose(0, 2, 1).copy(), [*self.forced]
+        own, runs = by_run[-1], by_run.shape[1]
+        others = own[~np.isin(own, ruled)].reshape(runs, -1)
+        own[:, np.setdiff1d(np.arange(len(self.group)), [*self.forced.values()])] = others
+        own[:, [*self.forced.values()]] = ruled
+        for group in {*self.group[ruled].tolist()} if len(self.tables) > 1 else ():
+            by_run[0][self.group[by_run[0]] == group] = own[self.group[own] == group]
+        return by_run.transpose(0, 2, 1).copy()
+
+    def as_it_stands(self, rng: np.random.Generator | None = None) -> Ranked:
         """For standings with no matches to come."""
         nothing = np.empty((0, 1), np.int16)
-        return self.rank(nothing, nothing, None)
+        return self.rank(nothing, nothing, rng)
 
 
 def _index(kinds: Ints, count: int) -> tuple[Ints, Ints]:

@@ -22,7 +22,9 @@ def existing_tables(path: Path) -> dict[str, Any]:
         numbers += [
             value for table in tables.get("models", {}).values() for value in table.values()
         ]
-        ours = set(tables) <= {"tuned_to", "models"} and (tables or not path.stat().st_size)
+        ours = set(tables) <= {"tuned_to", "tuned_on", "models"} and (
+            tables or not path.stat().st_size
+        )
     except (LeaguecastError, AttributeError):
         ours = False
     if not ours or any(type(number) not in (int, float) for number in numbers):
@@ -32,11 +34,16 @@ def existing_tables(path: Path) -> dict[str, Any]:
     return tables
 
 
-def write_parameters(path: Path, model: str, values: Values, tuned_to: int) -> None:
+def write_parameters(path: Path, model: str, values: Values, tuned_to: int, league: str) -> None:
     """Replace one model's table, and keep those of any others."""
     tables = existing_tables(path)
-    years = tables.get("tuned_to", {}) | {model: tuned_to}
-    lines = [f"tuned_to = {{ {', '.join(f'{_key(k)} = {year}' for k, year in years.items())} }}"]
+    lines = []
+    for key, own in (("tuned_to", tuned_to), ("tuned_on", league)):
+        entries = (tables.get(key, {}) | {model: own}).items()
+        pairs = (
+            f"{_key(name)} = {json.dumps(value, ensure_ascii=False)}" for name, value in entries
+        )
+        lines.append(f"{key} = {{ {', '.join(pairs)} }}")
     for name, table in (tables.get("models", {}) | {model: values}).items():
         lines += ["", f"[models.{_key(name)}]"]
         lines += [f"{_key(key)} = {value!r}" for key, value in table.items()]

@@ -13,7 +13,7 @@ from leaguecast.errors import LeaguecastError, suggest
 from leaguecast.leagues.league import League
 from leaguecast.leagues.load import read_toml
 from leaguecast.leagues.seasons import first_year
-from leaguecast.matches.table import Matches
+from leaguecast.matches.table import Matches, require_matches
 from leaguecast.models.parameters import ParamsLike, declaration
 from leaguecast.models.protocol import Model
 from leaguecast.models.registry import ModelLike, make_model
@@ -35,10 +35,7 @@ def choose_seasons(matches: Matches, seasons: SeasonsLike) -> list[int]:
 
     An open start leaves out the first season, which models need to learn from.
     """
-    if not isinstance(matches, Matches):
-        raise LeaguecastError(
-            "Pass the table that read_matches(files or frames, league=...) gives."
-        )
+    require_matches(matches)
     played: list[int] = np.unique(matches.season[matches.played]).tolist()
     if not played:
         raise LeaguecastError("No match has been played, so there is nothing to score.")

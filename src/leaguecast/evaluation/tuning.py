@@ -57,7 +57,8 @@ class Tuning:
 
     def write(self, path: str | PathLike[str]) -> None:
         """Save the values for `--params`. No other kind of file is ever replaced."""
-        write_parameters(Path(path), self.model.name, self.values, self.model.tuned_to or 0)
+        model = self.model
+        write_parameters(Path(path), model.name, self.values, model.tuned_to or 0, model.tuned_on)
 
 
 def tune(
@@ -119,6 +120,7 @@ def tune(
     after = before.changed({n: v for n, v in runner.best.items() if n in fitted or "." not in n})
     kept = before.overrides.keys() - fitted.keys()
     after.tuned_to = max(matches.years[max(chosen)], (before.tuned_to or 0) if kept else 0)
+    after.tuned_on = matches.league.name
     scorable = matches.season[choose_rows(matches, range(len(matches.seasons)), stage)]
     later = np.unique(scorable[scorable > max(chosen)]).tolist()
     notes = _notes(runner, free, fitted) + hindsight(

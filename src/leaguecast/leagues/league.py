@@ -11,6 +11,7 @@ from leaguecast.leagues.brackets import Tie
 from leaguecast.leagues.clubs import Team, Venue
 from leaguecast.leagues.feeds import Feed
 from leaguecast.leagues.rules import Adjustment, Era, Points, Rules
+from leaguecast.leagues.seasons import split_label
 from leaguecast.leagues.section import Section
 
 Latitude = Annotated[float, Field(ge=-90, le=90)]
@@ -47,6 +48,7 @@ class League(Section):
     adjustments: tuple[Adjustment, ...] = ()
     models: dict[str, dict[str, float]] = Field(default_factory=dict)
     tuned_to: dict[str, int] = Field(default_factory=dict)  # the last season each model's fit saw
+    tuned_on: dict[str, str] = Field(default_factory=dict)  # and in which league
 
     @field_validator("time_zone")
     @classmethod
@@ -72,16 +74,27 @@ class League(Section):
                 raise LeaguecastError(f"{key}: '{value}' is not defined.{suggest(value, known)}")
         return self
 
+    def _names(self, season: str, year: int) -> set[str]:
+        """A season's label and its first year, unless another season started in that year."""
+        second = self.new_calendar and self.new_calendar.year == year
+        if second:
+            return {season}
+        # With no set calendar, a season is named for one year until its matches reach the next.
+        return {season, str(year), *([] if self.season_start_month else [split_label(year)])}
+
+    def rulings(self, season: str, year: int) -> list[Adjustment]:
+        return [each for each in self.adjustments if each.season in self._names(season, year)]
+
     def knows(self, season: str, year: int) -> bool:
         """Whether the season's rules are known. With no dated era, every season's are."""
         dated = [era for era in self.eras if era.bounded]
-        return not dated or any(era.covers(season, year) for era in dated)
+        return not dated or any(era.covers(self._names(season, year), year) for era in dated)
 
     def rules(self, season: str, year: int) -> Rules:
         """The rules of the season with this label and first year."""
         if not self.knows(season, year):
             raise LeaguecastError(
-                f"The {self.name}'s rules for {season} are not known, so it has no table or "
+                f"{self.name}: the rules for {season} are not known, so it has no table or "
                 "season forecast; ratings and predictions still work. To supply the rules, extend "
                 f'the league in a file of your own with an [[eras]] entry: seasons = ["{season}"].'
             )
@@ -92,7 +105,7 @@ class League(Section):
         merged: dict[str, Any] = {}
         points = Points().model_dump()
         for era in self.eras:
-            if not era.covers(season, year):
+            if not era.covers(self._names(season, year), year):
                 continue
             given = {key: getattr(era, key) for key in era.model_fields_set & {*Rules.model_fields}}
             points |= era.points.model_dump(exclude_unset=True)

@@ -56,8 +56,10 @@ def explain(error: ValidationError, path: Path, keys: list[str], prefix: str = "
         key = prefix + "".join(f"[{p + 1}]" if isinstance(p, int) else f".{p}" for p in parts)
         message = problem["msg"].removeprefix("Value error, ") + "."
         if problem["type"] == "extra_forbidden":
-            hint = suggest(str(parts[-1]), keys)
-            message = "unknown key." + (hint if hint.endswith("?") else " Remove or respell it.")
+            hint = suggest(str(parts[-1]), (key for key in keys if key != parts[-1]))
+            message = "unknown key." + (
+                hint if hint.endswith("?") else " Move, remove or respell it."
+            )
         lines.setdefault(key, f"{path}: {key.lstrip('.')}: {message}")
     return "\n".join(lines.values())
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from leaguecast.errors import LeaguecastError, suggest
 from leaguecast.leagues.league import League
 
-_AFFIXES = {"fc", "afc", "cf", "sc", "rlfc"}
+_AFFIXES = {"fc", "afc", "cf", "sc", "rlfc", "the"}
 _SHORT = {"&": "and", "utd": "united", "saint": "st", "nth": "north", "sth": "south"}
 _MARKS = re.compile("[\u0300-\u036f.'’`]")
 _BREAKS = re.compile(r"[\s\-–—/,()_]+")

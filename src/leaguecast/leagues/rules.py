@@ -1,16 +1,19 @@
 """One season's rules: its format, table, outcomes and irregular events."""
 
 import datetime as dt
-from typing import Annotated, Any, Literal, Self
+import re
+from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
+from leaguecast.leagues.seasons import tidy_label
 from leaguecast.leagues.section import Section
 
 Statistic = Literal["points", "wins", "for", "against", "difference", "ratio"]
 Scope = Literal["all", "home", "away", "head-to-head", "head-to-head away"]
 Halves = Annotated[float, Field(multiple_of=0.5, ge=-1000, le=1000)]
 Count = Annotated[int, Field(ge=1, le=1000)]
+Label = Annotated[str, AfterValidator(tidy_label)]
 Score = Annotated[int, Field(ge=0, le=9999)]
 
 
@@ -35,12 +38,16 @@ class Criterion(Section):
         if not isinstance(value, str):
             return value
         text = " ".join(value.lower().split())
-        scope, _, statistic = text.removesuffix(" per game").rpartition(" ")
-        return {
-            "statistic": "ratio" if statistic == "percentage" else statistic,
-            "scope": scope or "all",
-            "per_game": text.endswith(" per game"),
-        }
+        plain = re.sub(r"\b(goals?|points?|score) (?=difference|for|against)", "", text)
+        plain = re.sub(r"\b(goals?|points?) scored", "for", plain.removesuffix(" per game"))
+        scope, _, statistic = plain.replace("head to head", "head-to-head").rpartition(" ")
+        statistic, scope = statistic.replace("percentage", "ratio"), scope or "all"
+        if statistic not in get_args(Statistic) or scope not in get_args(Scope):
+            raise ValueError(
+                f"'{value}' is no criterion. Write points, wins, for, against, difference or "
+                "percentage, perhaps after home, away or head-to-head"
+            )
+        return {"statistic": statistic, "scope": scope, "per_game": text.endswith(" per game")}
 
     @model_validator(mode="after")
     def _can_be_shared_out(self) -> Self:
@@ -125,22 +132,22 @@ class Era(Rules):
 
     first: int | None = Field(None, alias="from")
     last: int | None = Field(None, alias="to")
-    seasons: tuple[str, ...] = ()
+    seasons: tuple[Label, ...] = ()
 
     @property
     def bounded(self) -> bool:
         return bool(self.first or self.last or self.seasons)
 
-    def covers(self, label: str, year: int) -> bool:
+    def covers(self, names: set[str], year: int) -> bool:
         if self.seasons:
-            return label in self.seasons
+            return not names.isdisjoint(self.seasons)
         return (self.first or year) <= year <= (self.last or year)
 
 
 class Adjustment(Section):
     """A ruling on one team, or on one match, and the day on which it was announced."""
 
-    season: str
+    season: Label
     date: dt.date | None = None
     note: str = ""
     team: str | None = None

@@ -2,8 +2,10 @@
 
 import datetime as dt
 import re
+from typing import TYPE_CHECKING
 
-from leaguecast.leagues.league import League
+if TYPE_CHECKING:
+    from leaguecast.leagues.league import League
 
 
 def first_year(label: str) -> int | None:
@@ -34,7 +36,7 @@ def full_year(year: int) -> int:
     return year if year >= 100 else year + (2000 if year < 50 else 1900)
 
 
-def season_on(date: dt.date, league: League) -> tuple[dt.date, str]:
+def season_on(date: dt.date, league: "League") -> tuple[dt.date, str]:
     """The nominal first day, and the label, of the season that holds a date."""
     month = league.season_start_month or 1
     if league.new_calendar and date >= league.new_calendar:

@@ -86,7 +86,8 @@ def choose_fixtures(
     if not len(rows):
         raise LeaguecastError(
             f"No fixture is listed after {matches.last_played}. Add the fixtures with blank "
-            "scores, name a match with --home and --away, or go back in time with --as-of."
+            "scores, name a match with --home and --away, or go back in time with --as-of. "
+            "In a round robin, --all gives every match left."
         )
     return matches.take(rows)
 

@@ -13,6 +13,7 @@ from leaguecast.errors import LeaguecastError
 from leaguecast.leagues.league import League
 from leaguecast.leagues.load import LeagueLike, load_league
 from leaguecast.leagues.rules import Rules
+from leaguecast.leagues.seasons import split_label
 from leaguecast.matches.table import Matches
 
 Columns = dict[str, Ints]
@@ -70,7 +71,7 @@ def invent(
     frames, truths = [], []
     for year in seasons:
         month = league.season_start_month or 1
-        label = str(year) if month == 1 else f"{year}-{(year + 1) % 100:02}"
+        label = str(year) if month == 1 else split_label(year)
         rules = league.usual_rules(label, year)
         names = _names(league, rules, teams)
         for name, luck in zip(names, rng.normal(0, spread, len(names)).tolist(), strict=True):

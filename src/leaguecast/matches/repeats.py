@@ -52,8 +52,8 @@ def check_repeats(frame: pl.DataFrame, findings: Findings) -> pl.DataFrame:
 
 
 def without_rearranged(frame: pl.DataFrame, league: League, findings: Findings) -> pl.DataFrame:
-    """Drop the old row of a postponed or abandoned match that has a new one."""
-    put_off = pl.col("status").is_in(["postponed", "abandoned"])
+    """Drop the old row of a match that was called off and has a new one."""
+    put_off = pl.col("status").is_in(["postponed", "abandoned", "cancelled"])
     if not frame.select(put_off.any()).item():
         return frame
     meeting = ("season", "home", "away")

@@ -48,9 +48,10 @@ def _playoffs(season: pl.DataFrame, rules: Rules, league: League, known: bool) -
         for team in teams
     }
     rows = season.select("home", "away", "stage").rows()
-    for ruling in league.adjustments:
+    label = season["season"][0]
+    for ruling in league.rulings(label, first_year(label) or 0):
         # A match that was ruled on may have no row.
-        if ruling.season == season["season"][0] and ruling.home and ruling.away:
+        if ruling.home and ruling.away:
             sides = tuple(
                 team_names(league).get(name) or name for name in (ruling.home, ruling.away)
             )

@@ -13,12 +13,13 @@ from leaguecast.arrays import Bools, Floats, Ints
 from leaguecast.errors import LeaguecastError, suggest
 from leaguecast.leagues.league import League
 from leaguecast.leagues.rules import Rules
-from leaguecast.leagues.seasons import first_year
+from leaguecast.leagues.seasons import first_year, tidy_label
 
 T = TypeVar("T")
 DateLike = dt.date | str
 STATUSES = ("played", "scheduled", "postponed", "cancelled", "abandoned", "awarded")
 REGULAR = "regular"
+DAY_SPAN = 1 << 20  # room for any day number in a sort key
 PRE_SEASON = dt.timedelta(days=30)
 
 # What is known of a match before it is played. The cut-off hides every other column.
@@ -46,7 +47,7 @@ def as_date(value: DateLike) -> dt.date:
     if isinstance(value, dt.date):
         return value.date() if isinstance(value, dt.datetime) else value
     try:
-        return dt.date.fromisoformat(value.strip())
+        return dt.date.fromisoformat(str(value).strip())
     except ValueError:
         raise LeaguecastError(f"'{value}' is not a date. Write it as YYYY-MM-DD.") from None
 
@@ -54,6 +55,11 @@ def as_date(value: DateLike) -> dt.date:
 def day_number(date: dt.date) -> int:
     """A date on the scale of `Matches.day`."""
     return (date - dt.date(1970, 1, 1)).days
+
+
+def require_matches(given: object) -> None:
+    if not isinstance(given, Matches):
+        raise LeaguecastError("Pass the table that read_matches(files or frames, ...) gives.")
 
 
 def with_standard_columns(frame: pl.DataFrame) -> pl.DataFrame:
@@ -189,7 +195,7 @@ class Matches:
 
     def find_season(self, label: str | int) -> int:
         """A season's index, from its label or its first year."""
-        text = str(label).strip().replace("/", "-").replace("–", "-")
+        text = tidy_label(str(label).strip())
         present = np.unique(self.season).tolist()
         for names in (self.seasons, [str(year) for year in self.years]):
             for index in present:
@@ -281,16 +287,24 @@ class Matches:
         hidden = self.day >= day_number(cut)
         if not hidden.any():
             return replace(self, as_of=cut)
-        kept = ~hidden | (self.season <= self.season[hidden.argmax()])
+        kept = ~hidden | (self.season <= self._season_in_play(int(hidden.argmax()), cut))
         for row in np.flatnonzero(hidden & kept & self.finals).tolist():
             kept[row] = self._pairing_known(row, hidden)
         later = pl.col("date") >= cut
-        reopened = later & ~pl.col("status").is_in(["postponed", "abandoned"])
         frame = self.frame.filter(kept).with_columns(
             pl.when(~later).then(pl.exclude(*FIXTURE_COLUMNS)).name.keep(),
-            status=pl.when(reopened).then(pl.lit("scheduled")).otherwise("status"),
+            status=pl.when(later).then(pl.lit("scheduled")).otherwise("status"),
         )
         return replace(self, frame=frame, as_of=cut)
+
+    def _season_in_play(self, first_hidden: int, cut: dt.date) -> int:
+        """That of the next match, unless one has just ended whose finals the table never lists."""
+        last = self.season[max(first_hidden - 1, 0)]
+        since = day_number(cut) - self.day[max(first_hidden - 1, 0)]
+        just_ended = since < min(PRE_SEASON.days, self.day[first_hidden] - day_number(cut))
+        has_finals = self.league.usual_rules(self.seasons[last], self.years[last]).finals
+        pending = just_ended and has_finals and not self.finals[self.season == last].any()
+        return int(last if pending else self.season[first_hidden])
 
     def _pairing_known(self, row: int, hidden: Bools) -> bool:
         """Whether the regular season, and the weekend on which both sides last played, are over."""

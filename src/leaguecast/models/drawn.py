@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from leaguecast.arrays import Floats, Ints
+from leaguecast.arrays import Floats
 from leaguecast.jit import kernel
-from leaguecast.lanes import bits, keys, normal
 from leaguecast.matches.table import Matches
 from leaguecast.models.distributions import NormalMargin
 from leaguecast.models.margin_elo import EloSampler
@@ -19,22 +18,22 @@ def error_factor(covariance: Floats) -> Floats:
 
 def draw_errors(factor: Floats, block: Sampler) -> Floats:
     """`[strength, run]`: normal errors about zero, with the covariance behind `factor`."""
-    return _draw(factor, block.run_keys, keys(block.rng, len(factor)))
+    errors = block.normals(len(factor))
+    correlate(factor, errors)
+    return errors
 
 
 @kernel
-def _draw(factor: Floats, run_keys: Ints, draw_keys: Ints) -> Floats:
-    runs = len(run_keys)
-    errors, luck = np.zeros((len(factor), runs), np.float32), np.empty(runs, np.float32)
-    for column in range(len(factor)):
-        key = draw_keys[column]
-        for run in range(runs):
-            luck[run] = normal(bits(run_keys[run], key))
-        for row in range(column, len(factor)):
-            weight, error = factor[row, column], errors[row]
-            for run in range(runs):
-                error[run] += weight * luck[run]
-    return errors
+def correlate(factor: Floats, normals: Floats) -> None:
+    """Multiply the first rows by a lower triangle. Working upwards does it in place."""
+    for row in range(len(factor) - 1, -1, -1):
+        own, weight = normals[row], factor[row, row]
+        for run in range(len(own)):
+            own[run] *= weight
+        for column in range(row):
+            other, weight = normals[column], factor[row, column]
+            for run in range(len(own)):
+                own[run] += weight * other[run]
 
 
 class DrawnMargins(EloSampler):

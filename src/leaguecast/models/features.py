@@ -12,12 +12,11 @@ import numpy as np
 import polars as pl
 
 from leaguecast.arrays import Floats, Ints
-from leaguecast.matches.table import Matches
+from leaguecast.matches.table import DAY_SPAN, Matches
 
 T = TypeVar("T")
 Sides = tuple[Floats, Floats]
 _EARTH_RADIUS_KM = 6371.0
-_DAYS = 1 << 20  # room for any date in a sort key
 
 
 def feature(compute: Callable[[Matches, Matches], T]) -> Callable[[Matches, Matches], T]:
@@ -80,7 +79,7 @@ def _count_earlier(
     teams = len(history.teams)
 
     def key(kind: Ints, team: Ints, day: Ints) -> Ints:
-        return (kind.astype(np.int64) * teams + team) * _DAYS + day
+        return (kind.astype(np.int64) * teams + team) * DAY_SPAN + day
 
     sides = (history.home, history.away)
     events = np.sort(np.concatenate([key(kinds, side, history.day)[counted] for side in sides]))
@@ -95,7 +94,7 @@ def _count_earlier(
 def _opening_day(history: Matches, year: Ints) -> Ints:
     """The first day of the first season that starts in or after each year."""
     first = np.searchsorted(np.maximum.accumulate(history.year), year)
-    day: Ints = np.append(history.day, _DAYS // 4)[first]
+    day: Ints = np.append(history.day, DAY_SPAN // 4)[first]
     return day
 
 
@@ -123,7 +122,7 @@ def round_number(history: Matches, fixtures: Matches) -> Floats:
         counted = history.has_status("played", "scheduled")
         table = (history.home, history.away, history.day, history.season)
         return matches_so_far(*table, counted, len(history.teams)) + 1
-    since = np.full(len(fixtures), -_DAYS // 4)
+    since = np.full(len(fixtures), -DAY_SPAN // 4)
     counts = _count_earlier(history, fixtures, history.season, fixtures.season, since)
     return np.maximum(*counts) + 1
 
@@ -153,7 +152,7 @@ def earlier_mean(history: Matches, fixtures: Matches, values: Floats) -> tuple[F
 def _rows_before(history: Matches, fixtures: Matches) -> Ints:
     if history is not fixtures:
         return np.searchsorted(history.day, fixtures.day)
-    opens_day = np.diff(history.day, prepend=-_DAYS) != 0
+    opens_day = np.diff(history.day, prepend=-DAY_SPAN) != 0
     return np.maximum.accumulate(np.arange(len(history)) * opens_day)
 
 

@@ -16,7 +16,7 @@ from leaguecast.matches.dates import read_dates
 from leaguecast.matches.findings import shown
 from leaguecast.matches.options import Options
 from leaguecast.matches.sheets import Sheet, from_frame, from_path
-from leaguecast.matches.table import Matches
+from leaguecast.matches.table import DAY_SPAN, Matches
 
 _HEADINGS = {  # as `layouts.key` spells them, the surest first
     "p_home": "phome phomewin homewinprob homeprob probhome homewin prob1 hconfidence",
@@ -26,7 +26,6 @@ _HEADINGS = {  # as `layouts.key` spells them, the surest first
 }
 _FIGURES = tuple(_HEADINGS)
 _ROUNDING = 0.021  # three chances, each to the nearest per cent
-_DAYS = 1 << 20  # room for any date in a key
 # How a row may differ from its match, nearest first: days late, and whether the hosts are swapped.
 _NEAR = [(late, swapped) for swapped in (False, True) for late in (0, 1, -1)]
 _NEAR += [(2, False), (-2, False)]
@@ -97,7 +96,7 @@ class ForecastFile:
         waiting, spare = np.ones(len(matches), bool), (home >= 0) & (away >= 0)
 
         def key(first: Ints, second: Ints, when: Ints) -> Ints:
-            return (first.astype(np.int64) * len(matches.teams) + second) * _DAYS + when
+            return (first.astype(np.int64) * len(matches.teams) + second) * DAY_SPAN + when
 
         def pair_off(theirs: Ints, ours: Ints, swapped: bool = False) -> int:
             rows, lines = np.flatnonzero(waiting), np.flatnonzero(spare)
@@ -148,9 +147,9 @@ class ForecastFile:
             ("home", home, away, matches.away),
             ("away", away, home, matches.home),
         ):
-            gaps = ours[unmatched].astype(np.int64) * _DAYS + matches.day[unmatched]
+            gaps = ours[unmatched].astype(np.int64) * DAY_SPAN + matches.day[unmatched]
             strangers |= set(
-                self.rows[column].filter((own < 0) & np.isin(other * _DAYS + day, gaps))
+                self.rows[column].filter((own < 0) & np.isin(other * DAY_SPAN + day, gaps))
             )
         if strangers:
             warn(

@@ -56,14 +56,18 @@ def checked(model: str, declared: Mapping[str, Parameter], given: Mapping[str, o
     return values
 
 
-def read_parameters(source: ParamsLike, model: str) -> tuple[Values, int | None]:
-    """A model's values, from a mapping or a file, and the last season that they were fitted on."""
+def read_parameters(source: ParamsLike, model: str) -> tuple[Values, int | None, str]:
+    """A model's values, from a mapping or a file, and the last season and league fitted on."""
     if isinstance(source, Mapping):
-        return dict(source), None
+        return dict(source), None, ""
     tables = read_toml(Path(source))
-    models, tuned_to = tables.get("models", {model: tables}), tables.get("tuned_to", {})
+    models = tables.get("models", {model: tables})
     if not (isinstance(models, dict) and isinstance(models.get(model), dict)):
         raise LeaguecastError(
             f"{source}: there is no [models.{model}] table. Choose the model that the file is for."
         )
-    return models[model], tuned_to.get(model) if isinstance(tuned_to, dict) else None
+    season, league = (
+        tables[key].get(model) if isinstance(tables.get(key), dict) else None
+        for key in ("tuned_to", "tuned_on")
+    )
+    return models[model], season, league or ""

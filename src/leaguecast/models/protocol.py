@@ -33,6 +33,7 @@ class Model(ABC):
     overrides: Values = {}  # noqa: RUF012  (replaced, never changed)
     shifts: tuple[Shift, ...] = ()
     tuned_to: int | None = None  # the last season that the overrides were fitted on
+    tuned_on: str = ""  # and the name of that league
 
     def __init__(self, **values: float) -> None:
         self.overrides = checked(self.name, self.parameters, values)
@@ -51,6 +52,11 @@ class Model(ABC):
 
     def values(self, league: League) -> Values:
         """Every parameter's value in a league. See `Parameter.local` for those that are NaN."""
+        if self.tuned_on not in ("", league.name, League.model_fields["name"].default):
+            raise LeaguecastError(
+                f"{self.name}: these parameters were fitted on {self.tuned_on}, and these matches "
+                f"are {league.name}'s. Tune on this league, or delete the file's tuned_on line."
+            )
         defaults = {
             name: math.nan if parameter.local else parameter.default
             for name, parameter in self.parameters.items()

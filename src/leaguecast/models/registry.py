@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import Path
 
 from leaguecast.errors import LeaguecastError, suggest
-from leaguecast.matches.table import DateLike, Matches
+from leaguecast.matches.table import DateLike, Matches, require_matches
 from leaguecast.models.parameters import ParamsLike, read_parameters
 from leaguecast.models.protocol import Fitted, Model
 from leaguecast.models.shifts import Shift
@@ -32,9 +32,9 @@ def make_model(
     if isinstance(model, str):
         model = _named(model)
     made = model() if isinstance(model, type) else model
-    values, tuned_to = read_parameters(params or {}, made.name)
+    values, tuned_to, tuned_on = read_parameters(params or {}, made.name)
     made = made.changed(values, shifts)
-    made.tuned_to = tuned_to or made.tuned_to
+    made.tuned_to, made.tuned_on = tuned_to or made.tuned_to, tuned_on or made.tuned_on
     return made
 
 
@@ -47,10 +47,7 @@ def fit(
     shifts: Sequence[Shift] = (),
 ) -> Fitted:
     """Fit a model to the matches played before `as_of`."""
-    if not isinstance(matches, Matches):
-        raise LeaguecastError(
-            "Pass the table that read_matches(files or frames, league=...) gives."
-        )
+    require_matches(matches)
     return make_model(model, params, shifts).fit(matches.before(as_of))
 
 

@@ -8,10 +8,11 @@ import numpy as np
 
 from leaguecast.arrays import Floats, Ints
 from leaguecast.jit import inline, kernel
-from leaguecast.lanes import bits, keys, u32
+from leaguecast.lanes import aligned, bits, fill_normal, keys, u32
 from leaguecast.models.distributions import Distribution
 
 _ANY_RESULT = np.ones(3)
+_MOST_CELLS = 8_000_000
 
 
 class Sampler(ABC):
@@ -28,15 +29,31 @@ class Sampler(ABC):
     runs: int
     rng: np.random.Generator
     run_keys: Ints
+    tilt: Floats | None = None  # under a what-if, the mean of `normals`
+    drawn: Floats | None = None  # under a what-if, what `normals` gave
 
-    def start(self, runs: int, rng: np.random.Generator) -> Self:
+    def start(self, runs: int, rng: np.random.Generator, tilt: Floats | None = None) -> Self:
         block = copy(self)
+        block.tilt = tilt
         block.runs, block.rng, block.run_keys = runs, rng, keys(rng, runs)
         block.reset()
         return block
 
     def reset(self) -> None:  # noqa: B027
         """Make this block's state, as `[team, run]` arrays."""
+
+    def normals(self, count: int) -> Floats:
+        """Standard normals `[count, run]`, from which `reset` may draw strengths, once.
+
+        A what-if leans them towards the strengths that would bring it about, and weights each run
+        to make up for that.
+        """
+        normals: Floats = aligned((count, self.runs), np.float32)
+        _fill_normals(normals, self.run_keys, keys(self.rng, count))
+        if self.tilt is not None:
+            normals += self.tilt[:, None]
+            self.drawn = normals.copy()
+        return normals
 
     @abstractmethod
     def outlook(self, rows: Ints) -> Distribution:
@@ -65,11 +82,16 @@ class Sampler(ABC):
 
 
 class FixedSampler(Sampler):
-    """Draws every run from the same distributions, by Walker's alias method."""
+    """Draws every run from the same distributions, by Walker's alias method.
+
+    Fixtures past the room for tables, such as the possible finals of a huge league, are drawn
+    the slow way.
+    """
 
     def __init__(self, distribution: Distribution) -> None:
         self.distribution = distribution
-        home, away, p = distribution.cells()
+        room = _MOST_CELLS // distribution.take(slice(0, 64)).cells().p.shape[1]
+        home, away, p = distribution.take(slice(0, room)).cells()
         packed = np.broadcast_to((home << 16 | away).astype(np.uint32), p.shape)
         self.table = np.empty((*p.shape, 3), np.uint32)
         _build_aliases(np.ascontiguousarray(p, float), packed.copy(), self.table)
@@ -78,10 +100,23 @@ class FixedSampler(Sampler):
         return self.distribution.take(rows[:1] if (rows == rows[0]).all() else rows)
 
     def play(self, rows: Ints, home: Ints, away: Ints) -> None:
-        _play(self.table, rows, self.run_keys, keys(self.rng, len(rows)), home, away)
+        if rows.max(initial=0) >= len(self.table):
+            return super().play(rows, home, away)
+        return _play(self.table, rows, self.run_keys, keys(self.rng, len(rows)), home, away)
 
     def play_pairings(self, rows: Ints, home: Ints, away: Ints) -> None:
-        _play_pairings(self.table, rows, self.run_keys, keys(self.rng, len(rows)), home, away)
+        if rows.max(initial=0) >= len(self.table):
+            return super().play_pairings(rows, home, away)
+        return _play_pairings(
+            self.table, rows, self.run_keys, keys(self.rng, len(rows)), home, away
+        )
+
+
+@kernel
+def _fill_normals(normals: Floats, run_keys: Ints, draw_keys: Ints) -> None:
+    spare = np.empty(len(run_keys), np.uint32)
+    for row in range(len(normals)):
+        fill_normal(normals[row], spare, run_keys, draw_keys[row])
 
 
 @kernel

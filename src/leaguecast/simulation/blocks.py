@@ -1,16 +1,18 @@
 """One block of runs: a sampler plays a season out, and only tallies come back."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from leaguecast.arrays import Floats, Ints
 from leaguecast.competition.bracket import Bracket, Step
-from leaguecast.competition.standings import Standings
+from leaguecast.competition.standings import Ranked, Standings
 from leaguecast.jit import kernel
 from leaguecast.lanes import aligned, bits, f32, keys, uniform
 from leaguecast.models.sampler import Sampler
 from leaguecast.simulation.tallies import Layout, Tallies, count
+from leaguecast.simulation.tilting import correction
 from leaguecast.simulation.what_if import Forced
 
 _CELLS = 1 << 21  # matches times runs in a block
@@ -26,8 +28,9 @@ class Job:
     bracket: Bracket
     layout: Layout
     forced: dict[int, Forced]  # by fixture row
+    tilt: Floats | None
     golden_point: float
-    draws_lots: bool
+    final_table: Ranked | None
     seed: int
     runs: int
 
@@ -57,9 +60,9 @@ def run_blocks(job: Job, numbers: range) -> Tallies:
 class _Block:
     def __init__(self, job: Job, runs: int, rng: np.random.Generator) -> None:
         self.job, self.runs, self.rng = job, runs, rng
-        self.sampler = job.sampler and job.sampler.start(runs, rng)
-        self.weights = np.ones(runs)
-        self.watched: dict[int, Ints] = {}  # the margins of the fixtures that the layout watches
+        self.sampler = job.sampler and job.sampler.start(runs, rng, job.tilt)
+        self.weights = correction(self.sampler) if self.sampler else np.ones(runs)
+        self.watched: dict[int, Any] = {}  # margins by fixture, NaN in a run that did not play it
 
     def play(self, scores: Ints, tallies: Tallies) -> None:
         job, (home, away) = self.job, scores
@@ -72,40 +75,39 @@ class _Block:
                     draws = keys(self.rng, self.runs), keys(self.rng, row - start)
                     _golden_point(home[part], away[part], job.golden_point, *draws)
             if row < len(home):
-                home[row], away[row] = self._force(row, job.golden_point)
+                rows = np.full(self.runs, row, np.int32)
+                home[row], away[row] = self._force(row, rows, job.golden_point)
             start = row + 1
         self.watched = {row: home[row] - away[row] for row in job.layout.watched if row < len(home)}
-        ranked = job.standings.rank(home, away, self.rng if job.draws_lots else None)
+        if job.final_table:
+            ranked = job.final_table.repeated(self.runs)
+        else:
+            ranked = job.standings.rank(home, away, self.rng)
         slots = job.bracket.play(ranked, self._finals)
         weights = self.weights if job.forced else None
         count(job.layout, tallies, ranked, slots, weights, self.watched)
 
-    def _force(self, row: int, settled: float) -> tuple[Ints, Ints]:
+    def _force(self, row: int, rows: Ints, settled: float | None) -> tuple[Ints, Ints]:
         """Play a fixture given a what-if, and weight each run by how likely that made it."""
         assert self.sampler
-        rows = np.full(self.runs, row, np.int32)
-        home, away, chance = self.job.forced[row].draw(
-            self.sampler.outlook(rows), settled, self.runs, self.rng
-        )
+        outlook = self.sampler.outlook(np.full(self.runs, row, np.int32))
+        home, away, chance = self.job.forced[row].draw(outlook, settled, self.runs, self.rng)
         self.sampler.observe(rows, home, away)
-        self.weights *= chance
+        self.weights *= np.where(rows >= 0, chance, 1)
         return home, away
 
-    def _finals(self, step: Step, rows: Ints, _: Ints) -> tuple[Ints, Ints, Floats, Ints]:
+    def _finals(self, step: Step, rows: Ints, slots: Ints) -> tuple[Ints, Ints, Floats, Ints]:
         home, away = np.zeros((2, *rows.shape), np.int16)
-        chance, bracket = None, self.job.bracket
+        chance, job = None, self.job
         if self.sampler:
             chance = self.sampler.decider(rows.clip(0), step.extra_time)
-            listed = rows[:, 0].tolist()
-            forced = [game for game, row in enumerate(listed) if row in self.job.forced]
-            rows[forced] = -1
-            self.sampler.play_pairings(rows, home, away)
-            for game in forced:
-                legs = bracket.ties[bracket.games[step.games[game]]["tie"]].legs
-                home[game], away[game] = self._force(listed[game], float(legs == 1))
-            for game, row in enumerate(listed):
-                if row in self.job.layout.watched:
-                    self.watched[row] = home[game] - away[game]
+            listed, free = job.bracket.listed(step), rows.copy()
+            free[[at for at, row, _ in listed if row in job.forced]] = -1
+            self.sampler.play_pairings(free, home, away)
+            for at, row, tie in listed:
+                if row in job.forced:
+                    home[at], away[at] = self._force(row, rows[at], 0 if tie.legs == 2 else None)
+                self.watched[row] = np.where(rows[at] >= 0, home[at] - away[at], np.nan)
         if chance is None:
             chance = np.full(rows.shape, 0.5, np.float32)
         chance = np.ascontiguousarray(chance, np.float32)

@@ -44,7 +44,7 @@ class Season:
     def title(self) -> str:
         record = self.competition.record
         if self.mode == "finished":
-            return f"{record.title}: the season is over"
+            return f"{record.title}: no match is left to play"
         how = {"drawn": "strengths drawn"}.get(self.mode, self.mode)
         since = f", from results to {last}" if (last := record.matches.last_played) else ""
         return f"{record.title}: {self.runs:,} runs of {self.fitted.model.name} ({how}){since}"

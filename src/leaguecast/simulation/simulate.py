@@ -16,7 +16,8 @@ from leaguecast.models.protocol import Fitted
 from leaguecast.simulation.blocks import Job
 from leaguecast.simulation.season import Season
 from leaguecast.simulation.tallies import Layout
-from leaguecast.simulation.what_if import Scenario, read_scenario
+from leaguecast.simulation.tilting import find_tilt
+from leaguecast.simulation.what_if import Forced, allowed_results, deductions, forced_results
 from leaguecast.simulation.workers import Progress, run
 
 DEFAULT_RUNS = 100_000
@@ -50,37 +51,41 @@ def simulate(
         matches, matches.coming_season if season is None else matches.find_season(season)
     )
     actual = Competition(record)
+    actual.announce()
     if len(record.finals) and not actual.bracket.ties:
         warn(
             f"{record.title} has finals, but the league's rules have no bracket, so the champion "
             "here is the team on top of the table. Name one in rules.finals."
         )
     texts = [what_if] if isinstance(what_if, str) else [*what_if]
-    scenario = read_scenario(actual, texts)
+    docked = deductions(record, texts)
+    supposed = Competition(record, docked) if docked else actual
+    forced = forced_results(supposed, texts)
     named = (
         [None] * focus if isinstance(focus, bool) else [focus] if isinstance(focus, str) else focus
     )
-    chosen = [*dict.fromkeys(actual.outcomes.find(name) for name in named)]
-    sampler = fitted.sampler(actual.fixtures, cold) if len(actual.fixtures) else None
+    chosen = [*dict.fromkeys(actual.outcome(name) for name in named)]
 
-    def play(competition: Competition, given: Scenario, before: Season | None) -> Season:
+    def play(competition: Competition, given: dict[int, Forced], before: Season | None) -> Season:
+        sampler = fitted.sampler(competition.fixtures, cold) if len(competition.fixtures) else None
+        tilt = find_tilt(sampler, given, seed) if sampler and given else None
         layout = Layout.of(competition, chosen, _watched(competition, watch) if chosen else ())
-        parts = (sampler, competition.standings, competition.bracket, layout, given.forced)
-        job = Job(*parts, record.rules.golden_point, competition.final_table is None, seed, runs)
+        parts = (sampler, competition.standings, competition.bracket, layout, given, tilt)
+        job = Job(*parts, record.rules.golden_point, competition.final_table, seed, runs)
         tallies = run(job, workers, executor, progress)
         if not tallies.weight[1] > 0:
             raise LeaguecastError("The model gives that what-if no chance. Try a likelier score.")
         proved = None
         if proofs:
-            proved = prove(competition, given.allowed(len(competition.regular)), tallies.places > 0)
+            allowed = allowed_results(given, len(competition.regular))
+            proved = prove(competition, allowed, tallies.places > 0)
         mode = sampler.mode if sampler else "finished"
         return Season(fitted, competition, layout, tallies, runs, mode, proved, before)
 
-    plain = play(actual, Scenario(), None)
+    plain = play(actual, {}, None)
     if not texts:
         return plain
-    supposed = Competition(record, scenario.deductions) if scenario.deductions else actual
-    after = play(supposed, scenario, plain)
+    after = play(supposed, forced, plain)
     if after.effective_runs < min(_FEW_RUNS, runs / 10):
         warn(
             f"So unlikely a what-if leaves the weight of only {after.effective_runs:.0f} runs. "

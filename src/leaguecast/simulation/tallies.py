@@ -88,7 +88,7 @@ def count(
     ranked: Ranked,
     slots: Ints,
     weights: Floats | None,
-    margins: dict[int, Ints],
+    margins: dict[int, Any],
 ) -> None:
     """Add a block to the tallies. With no weights, every run counts once."""
     runs = slots.shape[1]

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
 from leaguecast.arrays import Bools, Floats, Ints
+from leaguecast.competition.record import Record
 from leaguecast.competition.season import Competition
 from leaguecast.errors import LeaguecastError
 from leaguecast.leagues.rules import Adjustment
@@ -45,51 +46,58 @@ class Forced:
     text: str
 
     def draw(
-        self, outlook: Distribution, settled: float, runs: int, rng: np.random.Generator
+        self, outlook: Distribution, settled: float | None, runs: int, rng: np.random.Generator
     ) -> tuple[Ints, Ints, Floats]:
-        """Scores given this result, and its chance. A share of level scores is `settled` later."""
+        """Scores given this result, and its chance.
+
+        Golden point settles the share `settled` of level scores. It is None for a final, in which
+        a win means going through, and a draw means level at full time.
+        """
         if self.score:
             home, away = self.score
             chance = outlook.chance_of(home, away)
-            if settled < 1 and home == away:
+            if settled and home == away:
                 chance = chance * (1 - settled)
-            elif settled < 1 and abs(home - away) == 1:
+            elif settled and abs(home - away) == 1:
                 chance = chance + settled / 2 * outlook.chance_of(*[min(home, away)] * 2)
             return np.full(runs, home, np.int16), np.full(runs, away, np.int16), chance
         kept = np.zeros(3)
-        kept[1] = settled / 2
-        kept[1 - self.result] = 1 if self.result or settled == 1 else 1 - settled
+        kept[1] = 0.5 if settled is None else settled / 2
+        kept[1 - self.result] = 1 if self.result else 1 - (settled or 0)
         (hosts, guests), chance = outlook.draw(kept, runs, rng)
         level = hosts == guests
         hosts, guests = hosts + (level & (self.result > 0)), guests + (level & (self.result < 0))
         return hosts.astype(np.int16), guests.astype(np.int16), chance
 
 
-@dataclass
-class Scenario:
-    forced: dict[int, Forced] = field(default_factory=dict)  # by row of the season's fixtures
-    deductions: list[Adjustment] = field(default_factory=list)
-
-    def allowed(self, matches: int) -> Bools:
-        """`[match, result]`: what may still happen in each regular match."""
-        allowed = np.ones((matches, 3), bool)
-        for row, forced in self.forced.items():
-            allowed[row : row + 1] = np.arange(3) == 1 - forced.result
-        return allowed
+def allowed_results(forced: dict[int, Forced], matches: int) -> Bools:
+    """`[match, result]`: what may still happen in each regular match."""
+    allowed = np.ones((matches, 3), bool)
+    for row, each in forced.items():
+        allowed[row : row + 1] = np.arange(3) == 1 - each.result
+    return allowed
 
 
-def read_scenario(season: Competition, texts: Sequence[str]) -> Scenario:
-    scenario = Scenario()
+def deductions(record: Record, texts: Sequence[str]) -> list[Adjustment]:
+    found = []
     for text in texts:
-        result, parts, team, other = _parse(season, text)
+        _, parts, team, _ = _parse(record, text)
         if parts.get("points"):
-            if season.record.finals.played.any():
+            if record.finals.played.any():
                 raise LeaguecastError(
-                    f"What if '{text}': the table is final, as finals have begun."
+                    f"What if '{text}': finals have begun, so the table is final."
                 )
-            label, name = season.record.label, season.record.teams[team]
             points = -float(parts["points"])
-            scenario.deductions.append(Adjustment(season=label, team=name, points=points))
+            found.append(Adjustment(season=record.label, team=record.teams[team], points=points))
+    return found
+
+
+def forced_results(season: Competition, texts: Sequence[str]) -> dict[int, Forced]:
+    """By row of the season's fixtures."""
+    forced: dict[int, Forced] = {}
+    for text in texts:
+        result, parts, team, other = _parse(season.record, text)
+        if parts.get("points"):
             continue
         score = (int(parts["ours"]), int(parts["theirs"])) if parts.get("ours") else None
         if score and result is None:
@@ -102,19 +110,19 @@ def read_scenario(season: Competition, texts: Sequence[str]) -> Scenario:
         for row in _rows(season, text, team, other, parts):
             sign = 1 if home[row] == team else -1
             facing = score and (score if sign == 1 else (score[1], score[0]))
-            _add(scenario, season, row, Forced(sign * (result or 0), facing, text))
-    return scenario
+            _add(forced, season, row, Forced(sign * (result or 0), facing, text))
+    return forced
 
 
-def _parse(season: Competition, text: str) -> tuple[int | None, dict[str, str], int, int | None]:
+def _parse(record: Record, text: str) -> tuple[int | None, dict[str, str], int, int | None]:
     """The first form whose names are teams. A team's own name may hold one of the verbs."""
     problem = f"not understood. {_HELP}"
     for pattern, result in _FORMS[::-1] if len(text) < 500 else ():
         if found := re.fullmatch(pattern, " ".join(text.split()).rstrip(".?"), re.IGNORECASE):
             parts = found.groupdict()
             try:
-                team = season.record.find(parts["team"])
-                other = season.record.find(parts["other"]) if parts.get("other") else None
+                team = record.find(parts["team"])
+                other = record.find(parts["other"]) if parts.get("other") else None
             except LeaguecastError as error:
                 problem = str(error)
             else:
@@ -144,8 +152,8 @@ def _named(season: Competition, row: int) -> str:
     return "{} v {} on {}".format(*season.fixtures.frame.select("home", "away", "date").row(row))
 
 
-def _add(scenario: Scenario, season: Competition, row: int, new: Forced) -> None:
-    old = scenario.forced.get(row, new)
+def _add(forced: dict[int, Forced], season: Competition, row: int, new: Forced) -> None:
+    old = forced.get(row, new)
     if old.result != new.result or (old.score and new.score and old.score != new.score):
         home, away = season.record.sides(season.fixtures)
         rematches = [
@@ -162,4 +170,4 @@ def _add(scenario: Scenario, season: Competition, row: int, new: Forced) -> None
             f"What if '{new.text}' contradicts '{old.text}' in {_named(season, row)}. "
             f"Drop one.{hint}"
         )
-    scenario.forced[row] = new if new.score else old
+    forced[row] = new if new.score else old

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from leaguecast.evaluation.scores import actual_margin
+from leaguecast.leagues.seasons import split_label
 from leaguecast.matches.table import Matches
 from leaguecast.models.forecast import Forecast
 from leaguecast.workspace.identity import CALLED_OFF, Row, pair_up, renamed
@@ -67,6 +68,12 @@ class TipBook:
 
     def __init__(self, history: Connection, matches: Matches, seasons: set[str]) -> None:
         self.history, self.league = history, matches.league
+        for label, year in zip(matches.seasons, matches.years, strict=True):
+            # A season with no set calendar is named for one year until its matches reach the next.
+            if label == split_label(year) and str(year) not in matches.seasons:
+                for table in ("matches", "forecasts"):
+                    relabel = f"UPDATE OR IGNORE {table} SET season = ? WHERE season = ?"
+                    history.execute(relabel, (label, str(year)))
         known = [
             {**row, "date": dt.date.fromisoformat(row["date"])}
             for row in history.execute("SELECT * FROM matches")

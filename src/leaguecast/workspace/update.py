@@ -74,7 +74,7 @@ def update(
         everything = _gather(workspace, offline)
         today = clock().astimezone(ZoneInfo(workspace.league.time_zone)).date()
         live, day = cut is None or cut >= today, min(cut or today, today)
-        if not upcoming(everything.before(cut)).any():
+        if cut is None or not upcoming(everything.before(cut)).any():
             everything = with_implied_fixtures(everything)
         matches = everything.before(cut)
         fitted = model.fit(matches)

@@ -30,7 +30,7 @@ def matters(
     season = running.simulate(source, choice, focus=outcome or True, watch=watch, proofs=False)
     if not season.layout.watched:
         raise LeaguecastError(f"{season.competition.record.title} has no match left to play.")
-    label = season.labels[season.competition.outcomes.find(outcome)]
+    label = season.labels[season.competition.outcome(outcome)]
     if team or swings:
         frame = season.guide(team) if team else season.swings()
         view = frame.drop("expected_change", "swing", *(["team"] if team else []))

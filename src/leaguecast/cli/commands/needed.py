@@ -24,7 +24,7 @@ def needed(
 ) -> None:
     """How many wins or points it takes: the chance of an outcome for each final tally."""
     season = running.simulate(source, choice, focus=outcome or True, proofs=False)
-    label = season.labels[season.competition.outcomes.find(outcome)]
+    label = season.labels[season.competition.outcome(outcome)]
     frame = season.cut_off(by=by) if cut_off else season.needed(by=by, team=team)
     title = f"{season.title}\n{'Cut-off for' if cut_off else 'Chance of'}: {label}"
     digits = {"wins": 0, "points": 1, "error": 4}

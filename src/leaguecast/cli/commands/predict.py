@@ -38,7 +38,7 @@ def predict(
     from leaguecast.matches.fixtures import upcoming
 
     matches = source.load()
-    if not (home or away or upcoming(matches).any()):
+    if not (home or away) and (everything or not (upcoming(matches) & ~matches.finals).any()):
         from leaguecast.competition.implied import with_implied_fixtures
 
         matches = with_implied_fixtures(matches, regular=everything)

@@ -21,31 +21,15 @@ _EXTRA_TIME = 1 / 3  # of a match
 
 
 @kernel
-def depart(
-    root: Floats, keep: Floats, sd: Floats,
-    run_keys: Ints, draw_keys: Ints, spare: Ints, departures: Floats,
-) -> None:  # fmt: skip
-    """Fill `departures[period * teams + team]` as `Drift` describes."""
-    teams, runs = len(root), len(run_keys)
-    for place in range(len(departures)):
-        now = departures[place]
-        fill_normal(now, spare, run_keys, draw_keys[place])
-        if place >= teams:
-            period, team = divmod(place, teams)
-            _scale_and_add(now, sd[period, team], keep[period, team], departures[place - teams])
-        # Working upwards multiplies by the triangle in place.
-        for team in range(teams - 1 if place == teams - 1 else -1, -1, -1):
-            own = departures[team]
-            for run in range(runs):
-                own[run] *= root[team, team]
-            for other in range(team):
-                _scale_and_add(own, f32(1), root[team, other], departures[other])
-
-
-@inline
-def _scale_and_add(target: Floats, scale: Any, amount: Any, source: Floats) -> None:
-    for run in range(len(target)):
-        target[run] = scale * target[run] + amount * source[run]
+def drift(keep: Floats, sd: Floats, departures: Floats) -> None:
+    """Turn the normals in `departures[period * teams + team]`, after the first period, to drift."""
+    teams = keep.shape[1]
+    for place in range(teams, len(departures)):
+        period, team = divmod(place, teams)
+        now, last = departures[place], departures[place - teams]
+        share, size = keep[period, team], sd[period, team]
+        for run in range(len(now)):
+            now[run] = size * now[run] + share * last[run]
 
 
 @inline

@@ -7,7 +7,7 @@ import numpy as np
 from leaguecast.arrays import Floats, Ints
 from leaguecast.errors import LeaguecastError
 from leaguecast.limits import MAX_ACTIVE_TEAMS
-from leaguecast.matches.table import Matches
+from leaguecast.matches.table import DAY_SPAN, Matches
 from leaguecast.models.features import experience, feature, grounds, travel
 from leaguecast.models.forecast import golden_point_share
 from leaguecast.models.kalman.filter import Stint
@@ -15,7 +15,6 @@ from leaguecast.models.running import fading_sums
 
 _USUAL_SCORE = {"shots": 85.0, "tries": 21.0, "goals": 1.35, None: 20.0}
 _RESTED = 14  # days after which more rest is no help
-_DAYS = 1 << 20  # room for any date in a sort key
 _LOGITS_TO_SDS = 0.6
 
 # Each effect's name, and what one unit of it is.
@@ -81,7 +80,10 @@ def progress_at(history: Matches, season: Ints, day: Ints) -> Floats:
     """How far each day is through its season, judged by the length of the season before."""
     present, first = np.unique(history.season, return_index=True)
     last = len(history) - 1 - np.unique(history.season[::-1], return_index=True)[1]
-    opening, length = np.full(len(history.seasons), _DAYS), np.full(len(history.seasons) + 1, 240)
+    opening, length = (
+        np.full(len(history.seasons), DAY_SPAN),
+        np.full(len(history.seasons) + 1, 240),
+    )
     opening[present], length[present + 1] = (
         history.day[first],
         history.day[last] - history.day[first],
@@ -99,9 +101,9 @@ def progress(history: Matches, fixtures: Matches) -> Floats:
 def _rest(history: Matches, fixtures: Matches) -> Floats:
     """The home side's days since its last match, less the away side's."""
     counted = history.has_status("played", "scheduled")
-    keys = [side[counted] * np.int64(_DAYS) + history.day[counted] for side in _sides(history)]
-    earlier = np.sort(np.concatenate([[-_DAYS], *keys]))
-    asked = np.array(_sides(fixtures)) * np.int64(_DAYS) + fixtures.day
+    keys = [side[counted] * np.int64(DAY_SPAN) + history.day[counted] for side in _sides(history)]
+    earlier = np.sort(np.concatenate([[-DAY_SPAN], *keys]))
+    asked = np.array(_sides(fixtures)) * np.int64(DAY_SPAN) + fixtures.day
     home, away = np.minimum(asked - earlier[np.searchsorted(earlier, asked) - 1], _RESTED)
     difference: Floats = (home - away).astype(float)
     return difference

@@ -12,6 +12,7 @@ import numpy as np
 from leaguecast.arrays import Floats, Ints
 from leaguecast.lanes import aligned, keys
 from leaguecast.matches.table import Matches
+from leaguecast.models.drawn import correlate
 from leaguecast.models.kalman import draws
 from leaguecast.models.kalman.filter import PARTS, Belief
 from leaguecast.models.kalman.goals import Goals
@@ -89,13 +90,13 @@ class KalmanSampler(Sampler):
         self.table = np.stack(np.broadcast_arrays(*terms), axis=1).astype(np.float32)
 
     def reset(self) -> None:
-        self.departures = aligned((self.drift.keep.size, self.runs), np.float32)
-        self.spare = aligned((self.runs,), np.uint32)
+        self.spare, (root, keep, sd) = aligned((self.runs,), np.uint32), self.drift
         if self.mode == "cold":
-            self.departures.fill(0)
+            self.departures: Floats = np.zeros((keep.size, self.runs), np.float32)
         else:
-            draw_keys = keys(self.rng, len(self.departures))
-            draws.depart(*self.drift, self.run_keys, draw_keys, self.spare, self.departures)
+            self.departures = self.normals(keep.size)
+            correlate(root, self.departures)
+            draws.drift(keep, sd, self.departures)
 
     def play(self, rows: Ints, home: Ints, away: Ints) -> None:
         fixtures = (self.departures, self.places, self.table, rows)

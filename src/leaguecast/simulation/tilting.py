@@ -1,0 +1,51 @@
+"""Drawing strengths from near where a what-if puts them.
+
+"The bottom side wins out" happens almost only where that side is far better than it looks. Drawn
+as usual, a handful of runs would carry all the weight. So the normals behind the strengths are
+moved to their mean given the what-if, found by adaptive importance sampling, and each run is
+weighted by how much likelier that made its draw.
+"""
+
+import numpy as np
+
+from leaguecast.arrays import Floats
+from leaguecast.models.sampler import Sampler
+from leaguecast.simulation.what_if import Forced
+
+_RUNS, _ROUNDS = 4096, 12
+_KEPT = 0.15  # the least share of runs that a round's weights may be worth
+
+
+def correction(block: Sampler) -> Floats:
+    """Each run's weight, for having had tilted normals."""
+    if block.drawn is None or block.tilt is None:
+        return np.ones(block.runs)
+    tilt = np.broadcast_to(block.tilt, len(block.drawn)).astype(float)
+    weights: Floats = np.exp(tilt @ tilt / 2 - np.einsum("n,nr->r", tilt, block.drawn))
+    return weights
+
+
+def _worth(weights: Floats) -> float:
+    return float(weights.sum() ** 2 / (weights @ weights) / len(weights))
+
+
+def find_tilt(sampler: Sampler, forced: dict[int, Forced], seed: int) -> Floats | None:
+    """None if the sampler draws no strengths. Any tilt gives right odds; this, precise ones."""
+    rng, tilt = np.random.default_rng(seed), np.zeros(1, np.float32)
+    for _ in range(_ROUNDS):
+        block = sampler.start(_RUNS, rng, tilt)
+        weights = correction(block)
+        for row, result in forced.items() if block.drawn is not None else ():
+            weights *= result.draw(block.outlook(np.full(_RUNS, row, np.int32)), 0, _RUNS, rng)[2]
+        if block.drawn is None or not weights.any():
+            return None
+        weights /= weights.max()
+        reached = _worth(weights) > 2 * _KEPT
+        while _worth(weights) < _KEPT and weights[weights > 0].min() < 0.5:
+            weights **= 0.7  # a step part of the way, where few runs are near
+        mean = block.drawn @ weights / weights.sum()
+        # What is within the noise of the mean would only cost precision.
+        tilt = np.where(mean**2 * _worth(weights) * _RUNS > 4, mean, 0).astype(np.float32)
+        if reached:
+            break
+    return tilt

@@ -17,7 +17,7 @@ CASES = [
     *(("nrl", model) for model in ("poseidon", "kalman")),
     *(("mls", model) for model in ("nested-poisson", "dixon-coles", "kalman")),
 ]
-RUNS = 1_000_000
+RUNS = 2_000_000
 
 
 def pre_season(league: str, model: str) -> lc.Fitted:

@@ -27,9 +27,10 @@ class Step:
     extra_time: bool
 
 
-# Takes a step, its fixtures `[game, run]` (-1 where none is needed) and the slots. Gives both
-# scores, the host's chance if they are level, and the random keys that `knockout.settle` needs.
-Player = Callable[[Step, Ints, Ints], tuple[Ints, Ints, Floats, Ints]]
+# Both scores, the host's chance if they are level, and random keys for the runs and the games.
+Played = tuple[Ints, Ints, Floats, Ints, Ints]
+# Takes a step, its fixtures `[game, run]` (-1 where none is needed) and the slots.
+Player = Callable[[Step, Ints, Ints], Played]
 
 
 class Bracket:
@@ -119,8 +120,8 @@ class Bracket:
             tables = (self.tie_table, self.games, step.games)
             rows = np.empty((len(step.games), runs), np.int32)
             knockout.pair(*tables, step.reseeds, *seeding, slots, tally, rows)
-            home, away, chance, draws = player(step, rows, slots)
-            knockout.settle(*tables, *seeding, home, away, chance, draws, slots, tally)
+            played = player(step, rows, slots)
+            knockout.settle(*tables, *seeding, slots, tally, *played)
         return slots
 
 

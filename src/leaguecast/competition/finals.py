@@ -3,8 +3,8 @@
 import numpy as np
 import polars as pl
 
-from leaguecast.arrays import Floats, Ints
-from leaguecast.competition.bracket import Bracket, Step
+from leaguecast.arrays import Ints
+from leaguecast.competition.bracket import Bracket, Played, Step
 from leaguecast.competition.knockout import FIRST, LISTED, LOSER, OPEN, OVER, SECOND, WINNER
 from leaguecast.competition.record import Record
 from leaguecast.competition.standings import Ranked
@@ -63,7 +63,7 @@ class Finals:
             and bracket.ties[tie].level != "better"
         ]
 
-    def _look_up(self, step: Step, rows: Ints, slots: Ints) -> tuple[Ints, Ints, Floats, Ints]:
+    def _look_up(self, step: Step, rows: Ints, slots: Ints) -> Played:
         bracket = self.bracket
         for slot, among in bracket.sources.items():
             if slot in step.reseeds[:, 0] and all(each in self.known for each in among):
@@ -75,13 +75,8 @@ class Finals:
                 self.known |= {own + side: int(slots[own + side, 0]) for side in (FIRST, SECOND)}
                 if own + WINNER not in self.known:
                     self._follow(game, self.known[own + FIRST], self.known[own + SECOND])
-        nothing = np.zeros(rows.shape, np.int16)
-        return (
-            nothing,
-            nothing,
-            np.zeros(rows.shape, np.float32),
-            np.zeros(len(rows) + 1, np.uint32),
-        )
+        nothing, keys = np.zeros(rows.shape, np.int16), np.zeros(len(rows), np.uint32)
+        return nothing, nothing, np.zeros(rows.shape, np.float32), keys, keys
 
     def _next_row(self, first: int, second: int) -> int | None:
         """The next final of both teams, if they meet in it."""

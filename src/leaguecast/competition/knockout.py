@@ -81,22 +81,21 @@ def pair(
 
 @kernel
 def settle(
-    ties: Any, games: Any, chosen: Ints, places: Ints, group: Ints,
-    home: Ints, away: Ints, host_chance: Floats, draws: Ints, slots: Ints, tally: Ints,
+    ties: Any, games: Any, chosen: Ints, places: Ints, group: Ints, slots: Ints, tally: Ints,
+    home: Ints, away: Ints, host_chance: Floats, run_keys: Ints, game_keys: Ints,
 ) -> None:  # fmt: skip
-    """`draws` holds a key for each run and then one for each game, to decide the level ones."""
     runs = slots.shape[1]
     lead, level_won = np.empty(runs, np.int16), np.empty(runs, np.bool_)  # of the first side
     for index, number in enumerate(chosen):
         game = games[number]
-        tie, key, swapped = ties[game.tie], draws[runs + index], game.second_hosts != 0
+        tie, key, swapped = ties[game.tie], game_keys[index], game.second_hosts != 0
         first, second = slots[tie.slot + FIRST], slots[tie.slot + SECOND]
         ours, theirs = tally[game.tie, 0], tally[game.tie, 1]
         hosts, guests, chances = home[index], away[index], host_chance[index]
         for run in range(runs):
             lead[run] = guests[run] - hosts[run] if swapped else hosts[run] - guests[run]
         for run in range(runs):
-            level_won[run] = (uniform(bits(draws[run], key)) < chances[run]) != swapped
+            level_won[run] = (uniform(bits(run_keys[run], key)) < chances[run]) != swapped
         for run in range(runs if tie.better_wins_level else 0):
             level_won[run] = _above(places, group, run, first[run], second[run])
         for run in range(runs if game.state == OVER else 0):

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from leaguecast.arrays import Floats, Ints
-from leaguecast.competition.bracket import Bracket, Step
+from leaguecast.competition.bracket import Bracket, Played, Step
 from leaguecast.competition.standings import Ranked, Standings
 from leaguecast.jit import kernel
 from leaguecast.lanes import aligned, bits, f32, keys, uniform
@@ -16,7 +16,7 @@ from leaguecast.simulation.tilting import correction
 from leaguecast.simulation.what_if import Forced
 
 _CELLS = 1 << 21  # matches times runs in a block
-_MOST_RUNS = 4096
+_MOST_RUNS = 3072
 
 
 @dataclass(frozen=True)
@@ -60,6 +60,7 @@ def run_blocks(job: Job, numbers: range) -> Tallies:
 class _Block:
     def __init__(self, job: Job, runs: int, rng: np.random.Generator) -> None:
         self.job, self.runs, self.rng = job, runs, rng
+        self.run_keys = keys(rng, runs)
         self.sampler = job.sampler and job.sampler.start(runs, rng, job.tilt)
         self.weights = correction(self.sampler) if self.sampler else np.ones(runs)
         self.watched: dict[int, Any] = {}  # margins by fixture, NaN in a run that did not play it
@@ -72,7 +73,7 @@ class _Block:
                 part = slice(start, row)
                 self.sampler.play(np.arange(start, row, dtype=np.int32), home[part], away[part])
                 if job.golden_point:
-                    draws = keys(self.rng, self.runs), keys(self.rng, row - start)
+                    draws = self.run_keys, keys(self.rng, row - start)
                     _golden_point(home[part], away[part], job.golden_point, *draws)
             if row < len(home):
                 rows = np.full(self.runs, row, np.int32)
@@ -96,13 +97,15 @@ class _Block:
         self.weights *= np.where(rows >= 0, chance, 1)
         return home, away
 
-    def _finals(self, step: Step, rows: Ints, slots: Ints) -> tuple[Ints, Ints, Floats, Ints]:
+    def _finals(self, step: Step, rows: Ints, slots: Ints) -> Played:
         home, away = np.zeros((2, *rows.shape), np.int16)
         chance, job = None, self.job
         if self.sampler:
-            chance = self.sampler.decider(rows.clip(0), step.extra_time)
-            listed, free = job.bracket.listed(step), rows.copy()
-            free[[at for at, row, _ in listed if row in job.forced]] = -1
+            chance = self.sampler.decider(np.maximum(rows, 0), step.extra_time)
+            listed = job.bracket.listed(step) if job.forced or job.layout.watched else []
+            free = rows.copy() if listed else rows
+            for at in (at for at, row, _ in listed if row in job.forced):
+                free[at] = -1
             self.sampler.play_pairings(free, home, away)
             for at, row, tie in listed:
                 if row in job.forced:
@@ -111,7 +114,7 @@ class _Block:
         if chance is None:
             chance = np.full(rows.shape, 0.5, np.float32)
         chance = np.ascontiguousarray(chance, np.float32)
-        return home, away, chance, keys(self.rng, self.runs + len(rows))
+        return home, away, chance, self.run_keys, keys(self.rng, len(rows))
 
 
 @kernel

@@ -112,13 +112,23 @@ def count(
     _count_focus(focused, *inputs, tallies.by_total, tallies.cut_offs)
     if layout.watched:
         margin = np.stack([margins[row] for row in layout.watched])
-        kind: Any = np.float32 if weights is None else np.float64  # counts are exact in either
-        results = np.stack([margin > 0, margin == 0, margin < 0], axis=1).astype(kind)
-        if weights is not None:
-            results *= weights
-        tallies.results[:] += results.sum(axis=2)
-        joint = results.reshape(-1, runs) @ focused.reshape(-1, runs).astype(kind).T
+        results: Any = np.stack([margin > 0, margin == 0, margin < 0], axis=1).reshape(-1, runs)
+        had = focused.reshape(-1, runs)
+        if weights is None:
+            results, had = _words(results), _words(had)
+            totals = np.bitwise_count(results).sum(axis=1)
+            joint = np.bitwise_count(results[:, None] & had).sum(axis=2)
+        else:
+            totals, joint = results @ weights, (results * weights) @ had.T
+        tallies.results[:] += totals.reshape(-1, 3)
         tallies.by_result[:] += joint.reshape(tallies.by_result.shape)
+
+
+def _words(flags: Any) -> Ints:
+    """Each row's flags, 64 runs to a word."""
+    words = np.zeros((len(flags), -(-flags.shape[1] // 64)), np.uint64)
+    words.view(np.uint8)[:, : -(-flags.shape[1] // 8)] = np.packbits(flags, axis=1)
+    return words
 
 
 @kernel
@@ -179,20 +189,26 @@ def _count_focus(
 ) -> None:  # fmt: skip
     """The cut-off is the lowest total that had an outcome, or the highest if it is unwanted."""
     runs, nobody = len(weights), np.int32(2**30)
-    edges = np.empty((cut_offs.shape[2], runs), np.int32)
+    edges = np.empty((2, cut_offs.shape[2], runs), np.int32)
+    fewest_points, fewest_wins = lowest[POINTS], lowest[WINS]
     for focus in range(len(flags)):
         sign = np.int32(-1 if unwanted[focus] else 1)
-        for statistic in (POINTS, WINS):
-            edges[:] = nobody
-            least = lowest[statistic]
-            for team in range(len(group)):
-                had, total, edge = flags[focus, team], totals[statistic, team], edges[group[team]]
-                at_total = by_total[focus, statistic, team]
+        edges.fill(nobody)
+        for team in range(len(group)):
+            had, points, wins = flags[focus, team], totals[POINTS, team], totals[WINS, team]
+            for statistic in range(2):
+                total, edge = totals[statistic, team], edges[statistic, group[team]]
                 for run in range(runs):
-                    edge[run] = min(edge[run], np.int32(sign * total[run]) if had[run] else nobody)
-                for run in range(runs):
-                    at_total[np.uint32(total[run] - least)] += weights[run] * had[run]
-            for index, edge in enumerate(edges):
-                for run in range(runs):
-                    if edge[run] != nobody:
-                        cut_offs[focus, statistic, index, sign * edge[run] - least] += weights[run]
+                    value = np.int32(sign * total[run])
+                    edge[run] = min(edge[run], value if had[run] else nobody)
+            at_points, at_wins = by_total[focus, POINTS, team], by_total[focus, WINS, team]
+            for run in range(runs):
+                weight = weights[run] * had[run]
+                at_points[np.uint32(points[run] - fewest_points)] += weight
+                at_wins[np.uint32(wins[run] - fewest_wins)] += weight
+        for index in range(edges.shape[1]):
+            for run in range(runs):
+                for statistic in range(2):
+                    if edges[statistic, index, run] != nobody:
+                        value = sign * edges[statistic, index, run] - lowest[statistic]
+                        cut_offs[focus, statistic, index, np.uint32(value)] += weights[run]

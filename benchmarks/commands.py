@@ -83,7 +83,7 @@ def start_up(folder: Path) -> None:
 
     def update() -> None:
         shutil.rmtree(workspace := folder / "workspace", ignore_errors=True)
-        lc.init(workspace, "afl", source[:1])
+        lc.init(workspace, source[0], league="afl")
         process(["update", "--offline", "--as-of", "2025-03-01"], workspace)
 
     base, *times = seconds(imports, *jobs.values(), update, repeats=3)

@@ -1,5 +1,6 @@
 """The `leaguecast` command."""
 
+import gc
 import inspect
 import logging
 import os
@@ -108,4 +109,9 @@ def main() -> None:
     # The matrices here are small, and BLAS threads would only compete with the workers.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
-    sys.exit(run(sys.argv[1:]))
+    # Importing Numba and polars makes a million lasting objects. Collecting less often as they
+    # come, and not at all on the way out, saves a fifth of a short command's time.
+    gc.set_threshold(200_000)
+    status = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)

@@ -50,3 +50,9 @@ def test_links_lead_somewhere(page):
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text("utf-8")
     assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+
+
+def test_every_public_name_imports():
+    stub = (ROOT / "src/leaguecast/__init__.pyi").read_text("utf-8")
+    assert len(lc.__all__) == stub.count(" as ")
+    assert all(getattr(lc, name).__name__.endswith(name) for name in lc.__all__)

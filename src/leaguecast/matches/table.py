@@ -65,6 +65,10 @@ def require_matches(given: object) -> None:
 def with_standard_columns(frame: pl.DataFrame) -> pl.DataFrame:
     """The frame with every standard column, typed and first, and its other columns after."""
     standard = FIXTURE_COLUMNS | RESULT_COLUMNS
+    if [*frame.schema.items()][: len(standard)] == [*standard.items()] and not any(
+        frame[name].null_count() for name in ("stage", "neutral", "status")
+    ):
+        return frame
     typed = frame.with_columns(
         (pl.col(name) if name in frame.columns else pl.lit(None)).cast(kind).alias(name)
         for name, kind in standard.items()
@@ -183,7 +187,10 @@ class Matches:
 
     def take(self, rows: Ints | Bools) -> "Matches":
         chosen = np.flatnonzero(rows) if rows.dtype == bool else rows
-        return replace(self, frame=self.frame[chosen])
+        taken = replace(self, frame=self.frame[chosen])
+        known = {"home", "away", "season", "day"} & vars(self).keys()
+        vars(taken).update({name: getattr(self, name)[chosen] for name in known})
+        return taken
 
     def with_rows(self, frame: pl.DataFrame) -> "Matches":
         """Other rows, in the order given, among the same teams and seasons."""

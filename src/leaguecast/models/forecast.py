@@ -17,6 +17,8 @@ _BATCH = 64  # matches whose score grids are held at once
 
 def golden_point_share(fixtures: Matches) -> Floats:
     """For each fixture, the share of level scores that golden point goes on to settle."""
+    if not any(era.golden_point for era in fixtures.league.eras):
+        return np.zeros(len(fixtures))
     shares = np.zeros(len(fixtures.seasons))
     for season in np.unique(fixtures.season):
         rules = fixtures.league.usual_rules(fixtures.seasons[season], fixtures.years[season])
@@ -58,16 +60,16 @@ class Forecast:
         if expected := distribution.expected_scores():
             columns |= {"home_expected": expected[0], "away_expected": expected[1]}
             if scorelines:
-                best = pl.DataFrame(list(distribution.likeliest()), ["home", "away"], orient="col")
-                columns["likeliest"] = best.select(pl.format("{}-{}", "home", "away")).to_series()
+                best = zip(*(side.tolist() for side in distribution.likeliest()), strict=True)
+                columns["likeliest"] = [f"{ours}-{theirs}" for ours, theirs in best]
         if line is not None:
             columns["p_cover"] = self._above(self._margins(), -line)
         if total is not None:
             columns["p_over"] = self._above(self._totals(), total)
-        frame = self.fixtures.frame.select("date", "season", "round", "home", "away", "venue")
-        frame = frame.hstack(pl.DataFrame(columns | distribution.extra))
-        favoured = pl.col("p_home") >= pl.col("p_away")
-        return frame.with_columns(tip=pl.when(favoured).then("home").otherwise("away"))
+        frame = self.fixtures.frame
+        named = {name: frame[name] for name in ("date", "season", "round", "home", "away", "venue")}
+        tip = frame["home"].zip_with(pl.Series(home >= away), frame["away"])
+        return pl.DataFrame(named | columns | distribution.extra | {"tip": tip})
 
     def scorelines(self, top: int | None = None) -> pl.DataFrame:
         """Each match's `top` likeliest scores before any golden point, or all of them."""

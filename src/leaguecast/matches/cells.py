@@ -12,7 +12,7 @@ from leaguecast.matches.table import REGULAR
 
 UNREADABLE = "?"
 LIVE = "live"  # under way: unplayed, whatever the score so far
-NOT_COMPETITIVE = "pre-season"
+NOT_COMPETITIVE = "friendly or pre-season"
 _MISSING = {"", "-", "–", "—", "?", "na", "n/a", "#n/a", "nan", "nat", "null", "none"}
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\ufeff]")
 _UNDECIDED = re.compile(
@@ -36,8 +36,9 @@ _FLAGS = dict.fromkeys(["true", "t", "yes", "y", "1", "10", "x", "neutral"], Tru
 _FLAGS |= dict.fromkeys(["false", "f", "no", "n", "0", "00", "home"], False)
 _KNOCKOUT = re.compile(
     r"final|play_?(off|in)|knock_?out|post_?season|(round_of|last)_\d|semi|quarter|wild_?card"
-    r"|elim|prelim|qualif|(^|_)cup$|super_bowl|^[qespgw]f_?\d?$|^(wc|div|con|sb|post)$"
+    r"|elim|prelim|qualif|(^|_)cup$|^cup_|super_bowl|^[qespgw]f_?\d?$|^(wc|div|con|sb|post)$"
 )
+_FRIENDLY = re.compile(r"pre_?season|trials?|practice|exhibition|friendly")
 _REGULAR = re.compile(
     r"regular|^reg$|^(home|h)_?(and)?_?(away|a)|group|pool|round_?robin|^league|^season$|^normal$"
     r"|^(round|r|week|matchday)_?\d+$|^(0|false|no|n)$"
@@ -124,7 +125,7 @@ def stage(text: str, rounds: Collection[str]) -> str | None:
     for known in rounds:
         if name.replace("_", "") in (flat := "".join(words(known)), flat + "s"):
             return known
-    if re.fullmatch(r"pre_?season|trials?|practice|exhibition", name):
+    if _FRIENDLY.fullmatch(name):
         return NOT_COMPETITIVE
     if _REGULAR.search(name) and not _KNOCKOUT.search(name):
         return REGULAR

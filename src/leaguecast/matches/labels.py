@@ -44,6 +44,9 @@ def with_labels(frame: pl.DataFrame, league: League, findings: Findings) -> pl.D
 def _with_stage(frame: pl.DataFrame, rounds: set[str], findings: Findings) -> pl.DataFrame:
     """The stage where the file gives it or a round's name implies it, and otherwise null."""
     stage = pl.col("stage") if "stage" in frame.columns else pl.lit(None, pl.String)
+    if "round" in frame.columns and "stage" not in frame.columns:
+        named = pl.lit(cells.each_distinct(frame["round"], lambda text: cells.stage(text, ())))
+        frame = findings.set_aside(frame, named == cells.NOT_COMPETITIVE, cells.NOT_COMPETITIVE)
     if "stage" in frame.columns:
         frame = findings.set_aside(frame, stage == cells.NOT_COMPETITIVE, cells.NOT_COMPETITIVE)
         frame = _known_stages(frame, rounds, findings)
@@ -55,8 +58,8 @@ def _with_stage(frame: pl.DataFrame, rounds: set[str], findings: Findings) -> pl
         return "finals" if cells.is_knockout(text) else None
 
     if "stage" not in frame.columns or frame["stage"].has_nulls() or "complete" in frame.columns:
-        named = [frame[name] for name in ("round_name", "round") if name in frame.columns]
-        stage = pl.coalesce(stage, *(cells.each_distinct(each, by_round) for each in named))
+        labels = [frame[name] for name in ("round_name", "round") if name in frame.columns]
+        stage = pl.coalesce(stage, *(cells.each_distinct(each, by_round) for each in labels))
     return frame.with_columns(stage=stage).drop("round_name", strict=False)
 
 

@@ -120,8 +120,8 @@ class Bracket:
             tables = (self.tie_table, self.games, step.games)
             rows = np.empty((len(step.games), runs), np.int32)
             knockout.pair(*tables, step.reseeds, *seeding, slots, tally, rows)
-            played = player(step, rows, slots)
-            knockout.settle(*tables, *seeding, slots, tally, *played)
+            played = (slots, tally, *player(step, rows, slots))
+            knockout.settle(*tables, *seeding, *played)
         return slots
 
 

@@ -113,7 +113,7 @@ def count(
     if layout.watched:
         margin = np.stack([margins[row] for row in layout.watched])
         results: Any = np.stack([margin > 0, margin == 0, margin < 0], axis=1).reshape(-1, runs)
-        had = focused.reshape(-1, runs)
+        had: Any = focused.reshape(-1, runs)
         if weights is None:
             results, had = _words(results), _words(had)
             totals = np.bitwise_count(results).sum(axis=1)

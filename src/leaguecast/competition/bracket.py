@@ -120,8 +120,8 @@ class Bracket:
             tables = (self.tie_table, self.games, step.games)
             rows = np.empty((len(step.games), runs), np.int32)
             knockout.pair(*tables, step.reseeds, *seeding, slots, tally, rows)
-            played = (slots, tally, *player(step, rows, slots))
-            knockout.settle(*tables, *seeding, *played)
+            home, away, chance, run_keys, keys = player(step, rows, slots)
+            knockout.settle(*tables, *seeding, slots, tally, home, away, chance, run_keys, keys)
         return slots
 
 

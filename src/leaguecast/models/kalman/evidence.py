@@ -15,6 +15,7 @@ from leaguecast.models.running import fading_sums
 
 _USUAL_SCORE = {"shots": 85.0, "tries": 21.0, "goals": 1.35, None: 20.0}
 _RESTED = 14  # days after which more rest is no help
+_SAMPLE, _MOST_GOALS = 30, 12  # results to judge a sport by; their median total, in soccer
 _LOGITS_TO_SDS = 0.6
 
 # Each effect's name, and what one unit of it is.
@@ -32,14 +33,35 @@ class Scale(NamedTuple):
     score: Floats  # a side's mean score
 
 
+def _scores_like_points(matches: Matches, rows: Ints) -> bool:
+    totals = matches.home_score[rows] + matches.away_score[rows]
+    return bool(len(rows)) and bool(np.median(totals) >= _MOST_GOALS)
+
+
 def sport(matches: Matches) -> str | None:
-    """The league's kind of scoring, unless its first day shows far too many goals for soccer."""
-    scoring, rows = matches.league.scoring, np.flatnonzero(matches.played)
-    if scoring != "goals" or not len(rows):
-        return scoring
-    opening = rows[matches.day[rows] == matches.day[rows[0]]]
-    losers = np.minimum(matches.home_score[opening], matches.away_score[opening])
-    return scoring if losers.mean() < 6 else None
+    """The league's kind of scoring, unless its first results have far too many goals for soccer."""
+    scoring, opening = matches.league.scoring, np.flatnonzero(matches.played)[:_SAMPLE]
+    return None if scoring == "goals" and _scores_like_points(matches, opening) else scoring
+
+
+def check_goals(matches: Matches) -> None:
+    latest = np.flatnonzero(matches.played)[-3 * _SAMPLE :]
+    if sport(matches) == "goals" and _scores_like_points(matches, latest):
+        raise LeaguecastError(
+            f"Recent matches have {_MOST_GOALS} goals or more, too many for kalman's model of "
+            "soccer. Drop the low-scoring seasons with --start, or use --league generic."
+        )
+
+
+def scores(matches: Matches) -> tuple[Floats, Floats]:
+    """Home and away scores, held to several times the league's usual, in case one is mistyped."""
+
+    def bounded() -> tuple[Floats, Floats]:
+        sides = matches.home_score, matches.away_score
+        usual = np.expm1(running(np.log1p(sides).mean(axis=0), known_through(matches), 0, 1e-9))
+        return np.minimum(sides[0], 5 * usual + 10), np.minimum(sides[1], 5 * usual + 10)
+
+    return matches.memo("kalman scores", bounded)
 
 
 def running(values: Floats, rows: Ints, prior: Floats | float, weight: float) -> Floats:
@@ -62,13 +84,15 @@ def known_through(matches: Matches) -> Ints:
 
 def scale_at(history: Matches, rows: Ints) -> Scale:
     """The league's scale from the matches before each of these rows."""
-    scoring, total = sport(history), history.home_score + history.away_score
-    score = running(total / 2, rows, _USUAL_SCORE[scoring], 3 if scoring else 1e-3).clip(0.05)
+    scoring, (home, away) = sport(history), scores(history)
+    score = running((home + away) / 2, rows, _USUAL_SCORE[scoring], 3 if scoring else 1e-3).clip(
+        0.05
+    )
     if scoring == "goals":
         return Scale(np.sqrt(2 * score), score)
     # Until margins show their spread, it is guessed from how spread and score go across sports.
     guess = score * np.minimum(2 + 0.6 * score, 18 if scoring else 9)
-    return Scale(0.9 * np.sqrt(running(history.margin**2, rows, guess, 5)), score)
+    return Scale(0.9 * np.sqrt(running((home - away) ** 2, rows, guess, 5)), score)
 
 
 @feature
@@ -170,14 +194,14 @@ def results(matches: Matches) -> Results:
 def _results(matches: Matches) -> Results:
     through = known_through(matches)
     unit, score = scale_at(matches, through)
-    total = matches.home_score + matches.away_score
+    total, margin = np.add(*scores(matches)), np.subtract(*scores(matches))
     home, away = _chances(matches, "home"), _chances(matches, "away")
     worth = running(total + 0 * (home + away), through, 1, 1e-9)
     worth /= running(home + away, through, 1, 1e-9)
     line = -matches.column("home_line") / unit
     market = np.where(np.isnan(line), _priced(matches), line).clip(-4, 4)
     earned = (home - away) * worth / unit
-    return Results(unit, score, matches.margin / unit, (total - 2 * score) / unit, earned, market)
+    return Results(unit, score, margin / unit, (total - 2 * score) / unit, earned, market)
 
 
 def _chances(matches: Matches, side: str) -> Floats:

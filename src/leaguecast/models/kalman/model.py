@@ -40,6 +40,7 @@ class Kalman(Model):
         return super().values(league) | {name: sport[name] for name in sport.keys() - given.keys()}
 
     def fit(self, matches: Matches) -> "FittedKalman":
+        evidence.check_goals(matches)
         return FittedKalman(self, matches, int(np.flatnonzero(matches.played).max(initial=-1)) + 1)
 
     def walk(self, matches: Matches, rows: Ints) -> Points | Goals:

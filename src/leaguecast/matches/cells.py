@@ -20,6 +20,19 @@ _UNDECIDED = re.compile(
     r"|(winner|loser)s? (of .+|.*\d|[qespg]f)|(highest|lowest)[- ]ranked .+|\d+(st|nd|rd|th)",
     re.IGNORECASE,
 )
+_NO_OPPONENT = re.compile(
+    r"no (game|match|fixture|opponent|opposition)|(week|day) off"
+    r"|(bye|free|rest|blank|off)( (week|day|date|round))?"
+)
+_CALLED_OFF = re.compile(
+    r"(?:(?:match|game|result) )?(?:was |declared )?(abandoned|void|voided|annulled|cancell?ed"
+    r"|postponed)(?: ?[-,;:(.]| \d| (?:at|after|due|because|owing|in|on|by|with|and|ht|half)\b)"
+)
+_STANDS = re.compile(r"\b(?<!not )(stands?|stood|upheld|resumed|completed|continued|counts)\b")
+_FRIENDLY_NOTE = re.compile(
+    r"(pre[- ]?season|friendly|exhibition|practice|trial)( (friendly|match|game|only))*"
+    r"($| ?[-,;:(.])"
+)
 _STATUS_WORDS = {
     "played": "played final finished complete completed fulltime ft aet pen result done ended "
     "concluded matchfinished",
@@ -46,6 +59,10 @@ _REGULAR = re.compile(
 _SIDE = r"(?:(\d+)[. ](\d+) ?[.( ] ?(\d+)\)?|(\d+))"  # 12.10 (82), or 82
 _PAIR = r"(\d+) ?[-:] ?(\d+)"
 _SCORE = re.compile(rf"(?:\((\d+)\) ?)?{_SIDE} ?(?:-|:|vs?|to) ?{_SIDE}(?: ?\((\d+)\))?(.*)")
+_EXTRA = r"(?:a\.?e\.?t\.?|e\.?t\.?|ot|gp|(?:after )?extra[- ]time)"
+_EXTRA_SCORE = re.compile(  # (aet 2-1) or (2-1 aet), but not (aet 4-3 pens)
+    rf" ?[(,] ?(?:{_EXTRA}[: ]*{_PAIR}(?!\d| ?(?:on )?p[a-z]*[.)]*$)|{_PAIR} ?{_EXTRA})"
+)
 _AFTERWORD = re.compile(
     rf"(?:a\.?e\.?t\.?|et|ot|ft|gp|[(), ])*(p[a-z]*\.? ?)?(?:{_PAIR})?[ )]*((?:on )?p[a-z]*\.?)?\)?"
 )
@@ -89,6 +106,10 @@ def undecided(name: str) -> bool:
     return bool(_UNDECIDED.fullmatch(name))
 
 
+def no_opponent(name: str) -> bool:
+    return bool(_NO_OPPONENT.fullmatch(" ".join(words(name))))
+
+
 def round_label(text: str) -> str | None:
     found = re.fullmatch(r"(?:(?:matchday|round|week) ?)?(\d+)(?:[.,]0+)?", plain(text))
     return found[1] if found else label(text)
@@ -104,11 +125,25 @@ def status(text: str) -> str | None:
 
 
 def status_in_note(text: str) -> str | None:
-    """The status of a note that says nothing else, such as `Match Cancelled`."""
+    """The status that a note opens with, as in `Match Cancelled` or `Abandoned at half time`."""
     if winner_in_note(text):
         return "awarded"
+    clean = plain(text)
+    if (opening := _CALLED_OFF.match(clean)) and not (_STANDS.search(clean) or "award" in clean):
+        return _STATUSES[opening[1]]
     found = _STATUSES.get("".join(word for word in words(text) if word not in ("match", "game")))
     return found if found in ("postponed", "cancelled", "abandoned", "awarded") else None
+
+
+def friendly_in_note(text: str) -> bool:
+    return bool(_FRIENDLY_NOTE.match(plain(text)))
+
+
+def doubt_in_note(text: str) -> bool:
+    """Whether a note hints that its row's score may not count."""
+    clean = plain(text)
+    hint = re.search(r"\b(abandoned|void|voided|annulled|friendly)\b", clean)
+    return bool(hint) and not _STANDS.search(clean)
 
 
 def winner_in_note(text: str) -> str | None:
@@ -163,6 +198,10 @@ class Side(NamedTuple):
     goals: float | None = None
     behinds: float | None = None
     shootout: float | None = None
+    score_90: float | None = None
+
+
+_NO_SCORE = Side(float("nan")), Side(float("nan"))
 
 
 def _side(goals: str | None, behinds: str, total: str, alone: str) -> Side:
@@ -193,10 +232,21 @@ def both_scores(text: str) -> tuple[Side, Side]:
     if not clean or status_in_score(text):
         return Side(), Side()
     found = _SCORE.fullmatch(clean)
-    after = found and _AFTERWORD.fullmatch(found[11])
-    if not found or not after:
-        return Side(float("nan")), Side(float("nan"))
+    if not found:
+        return _NO_SCORE
     home, away = _side(*found.groups()[1:5]), _side(*found.groups()[5:9])
+    rest = found[11]
+    if extra := _EXTRA_SCORE.match(rest):
+        first, second = (float(score) for score in extra.groups() if score)
+        if first >= (home.score or 0) and second >= (away.score or 0):
+            home, away = Side(first, score_90=home.score), Side(second, score_90=away.score)
+            rest = rest[extra.end() :]
+        elif home.score == away.score:
+            return _NO_SCORE  # perhaps the goals of extra time alone
+    elif home.score == away.score and re.fullmatch(rf" ?{_EXTRA} ?{_PAIR}", rest):
+        return _NO_SCORE  # 1-1 aet 3-2 could end with extra time or with a shoot-out
+    if not (after := _AFTERWORD.fullmatch(rest)):
+        return _NO_SCORE
     kicks = (found[1], found[10])
     if after[2]:
         # A bare second score is the half-time score, unless it is too high to be one.

@@ -36,6 +36,8 @@ _HEADINGS = {
     "season": "season year seasonyear",
     "round": "round roundnumber roundno rnd rd matchday matchweek gameweek week wk gw roundname",
     "stage": "stage roundtype phase gametype seasontype isfinal isplayoff finals playoff playoffs",
+    "competition": "competition comp competitionname tournament",
+    "match_type": "type matchtype fixturetype",
     "status": "status matchstatus gamestatus",
     "home": "hometeam home hometeamname homename homeclub homeside hteam host hosts team1 teama "
     "teamhome",
@@ -46,7 +48,7 @@ _HEADINGS = {
     "away_score": _sided("away", "score") + " ftag ag vgoal score2",
     "home_points": _sided("home", "points pts total runs"),
     "away_points": _sided("away", "points pts total runs"),
-    "score": "score finalscore fulltime ft ftscore scoreline result goals points pts",
+    "score": "finalscore score fulltime fulltimescore ft ftscore scoreline result goals points pts",
     "venue": "venue venuename ground stadium location",
     "neutral": "neutral neutralvenue neutralsite neutralground isneutral",
     "shootout_winner": "shootoutwinner",
@@ -215,7 +217,7 @@ def assign(headings: Sequence[str], layout: Layout, chosen: Mapping[str, str]) -
             found = {f"{first}_score": places[0], f"{second}_score": places[1]} | found
         elif (
             len(places) > 1
-            and name not in ("notes", "teams")
+            and name not in ("notes", "teams", "competition", "match_type")
             and not (name == "score" and "home_score" in found)
         ):
             raise LeaguecastError(

@@ -15,6 +15,7 @@ from leaguecast.matches.findings import LISTED, Findings, Row, shown
 from leaguecast.matches.sheets import check_team_count
 
 _TEAM_COLUMNS = ("home", "away", "shootout_winner", "awarded_to")
+_QUOTES = str.maketrans(dict.fromkeys('\u2018\u2019\u02bc\u2032\xb4`\u201c\u201d"', "'"))
 RARE = 4  # a misspelling is taken to be this many times rarer than the name meant
 
 
@@ -24,14 +25,15 @@ def standard_names(frame: pl.DataFrame, league: League) -> pl.DataFrame:
 
 
 def _rename(frame: pl.DataFrame, columns: tuple[str, ...], names: Names) -> pl.DataFrame:
-    """Known names take the league's spelling, and others their commonest letter case."""
+    """Known names take the league's spelling, and others their commonest case and quotes."""
     counts = pl.concat([frame[name].drop_nulls().rename("name") for name in columns]).value_counts()
     if "home" in columns:
         check_team_count(counts.height)
     usual: dict[str, str] = {}
     changes = {}
     for text, _ in sorted(counts.rows(), key=lambda row: (-row[1], row[0].isupper(), row[0])):
-        name = (names.known and names.get(text)) or usual.setdefault(text.casefold(), text)
+        folded = text.casefold().translate(_QUOTES)
+        name = (names.known and names.get(text)) or usual.setdefault(folded, text)
         if name != text:
             changes[text] = name
     return frame.with_columns(pl.col(columns).replace(changes)) if changes else frame

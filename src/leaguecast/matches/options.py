@@ -18,9 +18,10 @@ class Options:
     def __post_init__(self) -> None:
         named = {column_name(name): heading for name, heading in self.columns.items()}
         object.__setattr__(self, "columns", named)
-        if self.date_order not in (None, "dmy", "mdy"):
+        if self.date_order not in (None, "dmy", "mdy", "ymd"):
             raise LeaguecastError(
-                f"'{self.date_order}' is no date order. Use dmy (day first) or mdy (month first)."
+                f"'{self.date_order}' is no date order. "
+                "Use dmy (day first), mdy (month first) or ymd (year first)."
             )
         try:
             ZoneInfo(self.time_zone or "UTC")

@@ -17,6 +17,7 @@ from leaguecast.matches.findings import Findings, Origin, Problem
 from leaguecast.matches.merging import merge
 from leaguecast.matches.naming import check_names, standard_names
 from leaguecast.matches.options import Options
+from leaguecast.matches.prices import without_reversed_prices
 from leaguecast.matches.repeats import check_repeats, without_rearranged
 from leaguecast.matches.results import settle_winners
 from leaguecast.matches.rows import read_sheets
@@ -43,7 +44,7 @@ def read_matches(
         prefer: A source that wins where sources disagree, and is read even if it is not among
             them. In a list, earlier ones win, and those in an inner list rank together.
         columns: Headings that are not recognised, as in `{"home": "Hosts"}`.
-        date_order: "dmy" or "mdy", for a file whose dates could be either.
+        date_order: "dmy", "mdy" or "ymd", for a file whose dates could be read two ways.
         time_zone: That of kick-off times that name none, if it is not the league's.
         sheet: The one sheet of a workbook to read.
     """
@@ -84,6 +85,8 @@ def examine(
     if frame.is_empty():
         return None, findings
     frame = without_rearranged(merge(frame, league, findings), league, findings)
+    if len(frames) > 1:  # one file may price the results of another
+        frame = without_reversed_prices(frame, findings)
     frame = with_stages(frame, league)
     frame = frame.select(pl.exclude("^_.*$"))
     # The table's full sort compares names, and is far quicker on rows already in date order.

@@ -3,6 +3,7 @@
 import datetime as dt
 import re
 from collections.abc import Callable
+from itertools import pairwise
 
 import polars as pl
 
@@ -17,11 +18,11 @@ COUNT_COLUMNS = [f"{side}_{count}" for count in ("score", *COUNTS) for side in S
 _ONE_CELL = ["score", "extra_time", "penalties"]
 
 
-def read_results(frame: pl.DataFrame, findings: Findings) -> pl.DataFrame:
+def read_results(frame: pl.DataFrame, findings: Findings, *, away_first: bool) -> pl.DataFrame:
     """Type the scores and other counts, and settle each row's status."""
     if "score" in frame.columns:
         frame = _without_clocks(frame, findings)
-    frame = _statuses(_scores(frame, findings), findings)
+    frame = _statuses(_scores(frame, SIDES[::-1] if away_first else SIDES, findings), findings)
     if {"home_behinds", "away_behinds", "home_goals", "away_goals"} <= set(frame.columns):
         off = [_total(side) != pl.col(f"{side}_score") for side in SIDES]
         findings.once(
@@ -29,6 +30,7 @@ def read_results(frame: pl.DataFrame, findings: Findings) -> pl.DataFrame:
             lambda row: f"the goals and behinds of {fixture(row)} do not add up to its score.",
         )
     _zeros_for_fixtures(frame, findings)
+    _outlandish_scores(frame, findings)
     return _without_stray_year(frame, findings)
 
 
@@ -78,7 +80,7 @@ def _spread(
     return column.to_frame("text").join(found, on="text", how="left", maintain_order="left")[kept]
 
 
-def _scores(frame: pl.DataFrame, findings: Findings) -> pl.DataFrame:
+def _scores(frame: pl.DataFrame, order: tuple[str, ...], findings: Findings) -> pl.DataFrame:
     values: dict[str, pl.Series] = {}
     typed_in: dict[str, str] = {}  # the column whose text gave each value
     words = pl.repeat(None, frame.height, dtype=pl.String, eager=True)
@@ -99,8 +101,10 @@ def _scores(frame: pl.DataFrame, findings: Findings) -> pl.DataFrame:
         else:
             take(cells.numbers(column).to_frame(), name)
     for name in filter(frame.columns.__contains__, _ONE_CELL):
-        found = _spread(frame[name], cells.both_scores, *SIDES)
+        found = _spread(frame[name], cells.both_scores, *order)
         if name == "score":
+            if "home_score" in values:
+                found = _agreeing(frame, found.fill_nan(None), values, findings)
             words = words.fill_null(cells.each_distinct(frame[name], cells.status_in_score))
         elif found["home_score"].null_count() == frame.height:
             continue
@@ -132,6 +136,23 @@ def _scores(frame: pl.DataFrame, findings: Findings) -> pl.DataFrame:
             for side in SIDES
         )
     return frame
+
+
+def _agreeing(
+    frame: pl.DataFrame, found: pl.DataFrame, values: dict[str, pl.Series], findings: Findings
+) -> pl.DataFrame:
+    """A score in one cell, which must be the one that the row's own score columns give."""
+    home, away = (found[f"{side}_score"] != values[f"{side}_score"] for side in SIDES)
+    findings.each(
+        "error",
+        frame.filter(home | away),
+        lambda row: (
+            f"{fixture(row)} has the score {shown(row['score'])}, but {shown(row['home_score'])} "
+            f"for the home side and {shown(row['away_score'])} for the away side. Correct one, or "
+            "say which to read with --column score=HEADING or --column home_score=HEADING."
+        ),
+    )
+    return found
 
 
 def _complaint(column: str) -> Callable[[Row], str]:
@@ -176,16 +197,25 @@ def _statuses(frame: pl.DataFrame, findings: Findings) -> pl.DataFrame:
         frame = frame.with_columns(awarded_to=pl.lit(None, pl.String))
     if "notes" in frame.columns:
         frame = frame.with_columns(
-            notes=cells.each_distinct(frame["notes"], cells.status_in_note),
+            _noted=cells.each_distinct(frame["notes"], cells.status_in_note),
             awarded_to=frame["awarded_to"].fill_null(
                 cells.each_distinct(frame["notes"], cells.winner_in_note)
             ),
         )
         # A note often outlives the postponement that it records.
-        said.append(pl.when((pl.col("notes") != "postponed") | ~real_score).then("notes"))
+        said.append(pl.when((pl.col("_noted") != "postponed") | ~real_score).then("_noted"))
     said.append(pl.when(pl.col("awarded_to").is_not_null()).then(pl.lit("awarded")))
     by_score = pl.when(home.is_null() & away.is_null()).then(pl.lit("scheduled"))
     frame = frame.with_columns(status=pl.coalesce(*said, by_score, pl.lit("played")))
+    if "notes" in frame.columns:
+        doubted = cells.each_distinct(frame["notes"], cells.doubt_in_note, pl.Boolean)
+        findings.once(
+            frame.filter(doubted, status == "played"),
+            lambda row: (
+                f"{fixture(row)} counts as a result, though its note says {shown(row['notes'])}. "
+                "If it should not, give it the status abandoned or cancelled."
+            ),
+        )
 
     counts = status.is_in(["played", "awarded"])
     frame = findings.refuse(
@@ -215,7 +245,7 @@ def _statuses(frame: pl.DataFrame, findings: Findings) -> pl.DataFrame:
     return frame.with_columns(
         pl.when(counts).then(pl.col([name for name in COUNT_COLUMNS if name in frame.columns])),
         status=status.replace(cells.LIVE, "scheduled"),
-    ).drop("_word", "_said", "notes", "complete", strict=False)
+    ).drop("_word", "_said", "_noted", "notes", "complete", strict=False)
 
 
 def _zeros_for_fixtures(frame: pl.DataFrame, findings: Findings) -> None:
@@ -234,6 +264,23 @@ def _zeros_for_fixtures(frame: pl.DataFrame, findings: Findings) -> None:
         )
     elif zeros.height >= 6:
         findings.once(zeros, lambda row: f"{fixture(row)} is 0-0, like every later match. {advice}")
+
+
+def _outlandish_scores(frame: pl.DataFrame, findings: Findings) -> None:
+    """Warn of the few scores, if any, that stand far above all the others in their file."""
+    scores = pl.concat([frame["home_score"], frame["away_score"]]).drop_nulls()
+    top = scores.top_k(min(len(scores) // 4, 20) + 1).sort().to_list()
+    room = 10 if len(scores) >= 20 else 40  # a few matches say little of what is usual
+    usual = next((low for low, high in pairwise(top) if high > 3 * low + room), None)
+    if usual is not None:
+        findings.each(
+            "warning",
+            frame.filter(pl.max_horizontal("home_score", "away_score") > usual),
+            lambda row: (
+                f"{fixture(row)} is {row['home_score']}-{row['away_score']}, far beyond the "
+                f"file's other scores, which reach {usual}. Correct it if it is mistyped."
+            ),
+        )
 
 
 def settle_winners(frame: pl.DataFrame, findings: Findings) -> pl.DataFrame:

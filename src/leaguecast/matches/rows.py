@@ -1,30 +1,26 @@
 """One sheet of text as typed rows, less those that are wrong or are no matches."""
 
 import logging
-import re
 from collections import Counter
 
 import polars as pl
 
 from leaguecast import limits
-from leaguecast.errors import LeaguecastError
 from leaguecast.leagues.league import League
 from leaguecast.matches import cells, layouts
+from leaguecast.matches.columns import MissingColumns, away_first, choose_columns, look_for_scores
+from leaguecast.matches.competitions import league_matches
 from leaguecast.matches.dates import local_date, read_dates
 from leaguecast.matches.findings import Findings, Origin, fixture, shown
 from leaguecast.matches.labels import with_labels
 from leaguecast.matches.layouts import HEADINGS, Layout
 from leaguecast.matches.options import Options
-from leaguecast.matches.prices import with_prices
+from leaguecast.matches.prices import with_prices, without_reversed_prices
 from leaguecast.matches.results import read_results
 from leaguecast.matches.sheets import Sheet, check_team_count
 from leaguecast.matches.table import FIXTURE_COLUMNS, RESULT_COLUMNS
 
 PLACEHOLDER = "teams to be decided"
-
-
-class _MissingColumns(LeaguecastError):
-    """A sheet that may be no list of matches at all."""
 
 
 def read_sheets(
@@ -37,7 +33,7 @@ def read_sheets(
         origin = Origin(name, file.file, file.rank)
         try:
             frames.append(_read_rows(sheet, origin, league, options, findings))
-        except _MissingColumns as error:
+        except MissingColumns as error:
             passed_over.append((name, error))
     if not frames:
         raise passed_over[0][1]
@@ -56,11 +52,11 @@ def _read_rows(
     sheet: Sheet, origin: Origin, league: League, options: Options, findings: Findings
 ) -> pl.DataFrame:
     layout = layouts.recognise(sheet.headings)
-    places = _choose_columns(sheet, layout, options)
+    places = choose_columns(sheet, layout, options)
     name, origin.layout = origin.name, layout.name
     findings.origins.append(origin)
     if not {"home_score", "score", "home_behinds"} & places.keys():
-        _look_for_scores(sheet, places, name, findings)
+        look_for_scores(sheet, places, name, findings)
     frame = pl.DataFrame({column: sheet.cells[:, at] for column, at in places.items()})
     frame = with_prices(frame, sheet, layout).with_columns(
         _source=pl.lit(len(findings.origins) - 1, pl.Int32),
@@ -77,8 +73,11 @@ def _read_rows(
             ),
         )
     frame = _matches_only(frame, sheet.headings[places["date"]], findings)
+    frame = league_matches(frame, league, findings)
     frame = _with_dates(frame, name, layout, league, options, findings)
-    frame = read_results(with_labels(frame, league, findings), findings)
+    frame = with_labels(frame, league, findings)
+    frame = read_results(frame, findings, away_first=away_first(sheet, layout, places))
+    frame = without_reversed_prices(frame, findings, name)
     if "season" in places and layouts.key(sheet.headings[places["season"]]) == "year":
         # The date's own year says nothing of a season that spans two.
         same = frame["season"] == frame["date"].dt.year().cast(pl.String)
@@ -90,64 +89,6 @@ def _read_rows(
         for column, kind in standard.items()
         if column not in frame.columns
     )
-
-
-def _choose_columns(sheet: Sheet, layout: Layout, options: Options) -> dict[str, int]:
-    if not sheet.headings:
-        raise LeaguecastError("it holds no matches. Save or download it again.")
-    places = layouts.assign(sheet.headings, layout, options.columns)
-    if "date" not in places and "time" in places:
-        places["date"] = places.pop("time")
-    if {"home", "away"} & places.keys():
-        places.pop("teams", None)
-    needed = ["date"] if "teams" in places else ["date", "home", "away"]
-    # Goals are the score unless the sport has other ways to score. Points may be the table's.
-    for side in ("home", "away"):
-        points = places.pop(f"{side}_points", None)
-        only_goals = not {f"{side}_behinds", f"{side}_tries"} & places.keys()
-        if f"{side}_score" not in places:
-            if only_goals and f"{side}_goals" in places and not _are_points(sheet, points):
-                places[f"{side}_score"] = places.pop(f"{side}_goals")
-            elif points is not None:
-                places[f"{side}_score"] = points
-    if {"home_score", "away_score"} <= places.keys():
-        places.pop("score", None)
-    elif "score" not in places or {"home_score", "away_score"} & places.keys():
-        for count in ("score", "behinds", "goals"):
-            if {f"home_{count}", f"away_{count}"} & places.keys():
-                needed += [f"home_{count}", f"away_{count}"]
-    if missing := [column for column in needed if column not in places]:
-        found = ", ".join(shown(heading) for heading in sheet.headings[:30])
-        raise _MissingColumns(
-            f"it has no {' or '.join(missing)} column; its headings are {found}. Add the column, "
-            f"or say which it is with --column {missing[0]}=HEADING."
-        )
-    return places
-
-
-def _are_points(sheet: Sheet, place: int | None) -> bool:
-    """Whether a column headed as points holds scores, rather than 3 for a win."""
-    return place is not None and (cells.numbers(sheet.cells[:, place]).fill_nan(0) > 5).any()
-
-
-def _look_for_scores(sheet: Sheet, places: dict[str, int], name: str, findings: Findings) -> None:
-    """Results under unknown headings must not pass for fixtures."""
-    suspects: list[str] = []
-    for at, heading in enumerate(sheet.headings):
-        spare = at not in places.values() or re.match("home|away", heading, re.IGNORECASE)
-        if spare and not re.search(r"number|no$|id$|odds|line", layouts.key(heading)):
-            texts = sheet.cells[:, at].drop_nulls().head(200).str.strip_chars()
-            for pattern, scores in ((r"^\d{1,3}(\.0)?$", 1), (r"^\d+ ?[-–] ?\d+$", 2)):
-                if 2 * texts.str.contains(pattern).sum() > len(texts):
-                    suspects += [shown(heading)] * scores
-    if len(suspects) > 1:
-        findings.add(
-            "error",
-            f"no heading names the scores, but {', '.join(dict.fromkeys(suspects))} may hold them. "
-            "Say so with --column home_score=HEADING --column away_score=HEADING, or "
-            "--column score=HEADING. If these are fixtures, add an empty column headed score.",
-            name,
-        )
 
 
 def _matches_only(frame: pl.DataFrame, date_heading: str, findings: Findings) -> pl.DataFrame:
@@ -186,6 +127,10 @@ def _matches_only(frame: pl.DataFrame, date_heading: str, findings: Findings) ->
         repeated = either(found) & (undated | (date == date_heading))
         frame = findings.set_aside(frame, repeated & date.is_not_null(), "repeats the header")
     if found := [name for name in names if name.casefold() in ("bye", "(bye)")]:
+        frame = findings.set_aside(frame, either(found), "a bye")
+    if found := [name for name in names if cells.no_opponent(name)]:
+        played = {*frame.filter(scored)["home"], *frame.filter(scored)["away"]}
+        found = [name for name in found if name not in played or " " in name]  # a club called Rest
         frame = findings.set_aside(frame, either(found), "a bye")
     if found := [name for name in names if cells.undecided(name)]:
         # A name with results, such as a school's "1st", is a team after all, unless it is TBA.

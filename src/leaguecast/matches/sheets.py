@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import logging
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ import polars as pl
 
 from leaguecast import limits
 from leaguecast.errors import LeaguecastError, suggest
+from leaguecast.matches.findings import shown
 from leaguecast.matches.layouts import header_score
 from leaguecast.matches.options import Options
 
@@ -37,6 +39,7 @@ class Sheet:
     cells: pl.DataFrame
     first_row: int = 1
     tab: str | None = None
+    ordered: bool = True  # False where the order of the columns means nothing
 
     def __post_init__(self) -> None:
         self.headings = [text.strip() or f"column {at}" for at, text in enumerate(self.headings, 1)]
@@ -200,7 +203,7 @@ def _from_json(text: str) -> Sheet:
         pl.Series(str(at), [record.get(name) for record in flat], pl.String)
         for at, name in enumerate(headings)
     ]
-    return Sheet(headings, pl.DataFrame(columns))
+    return Sheet(headings, pl.DataFrame(columns), ordered=False)
 
 
 def _flatten(record: dict[str, Any]) -> dict[str, str | None]:
@@ -221,12 +224,12 @@ def _flatten(record: dict[str, Any]) -> dict[str, str | None]:
 
 
 def _from_workbook(data: bytes, options: Options) -> list[Sheet]:
-    """Every sheet that has a header, since people often keep one a season."""
+    """Every visible sheet that has a header, since people often keep one a season."""
     import fastexcel
 
     if data.startswith(b"PK"):
         data = _vetted(data)
-    sheets = []
+    sheets, hidden = [], []
     try:
         book = fastexcel.read_excel(data)
         tabs = [tab for tab in book.sheet_names if options.sheet in (None, tab)]
@@ -234,15 +237,25 @@ def _from_workbook(data: bytes, options: Options) -> list[Sheet]:
             hint = suggest(options.sheet, book.sheet_names)
             raise LeaguecastError(f"it has no sheet '{options.sheet}'.{hint}")
         for tab in tabs:
-            grid = book.load_sheet(tab, header_row=None, skip_rows=0, dtypes="string").to_polars()
+            loaded = book.load_sheet(tab, header_row=None, skip_rows=0, dtypes="string")
+            grid = loaded.to_polars()
             check_size(*grid.shape)
             scores = [header_score(row, options.columns) for row in grid.head(HEADER_WITHIN).rows()]
-            if max(scores, default=0) > 1:
+            if max(scores, default=0) < 2:
+                continue
+            if loaded.visible != "visible" and not options.sheet:
+                hidden.append(tab)
+            else:
                 start = scores.index(max(scores))
                 headings = [cell or "" for cell in grid.row(start)]
                 sheets.append(Sheet(headings, grid[start + 1 :], start + 2, tab))
     except fastexcel.FastExcelError:
         raise LeaguecastError(_DAMAGED) from None
+    if hidden:
+        skipped = f"sheet {shown(hidden[0])} is hidden, and is read only if --sheet names it."
+        if not sheets:
+            raise LeaguecastError(skipped)
+        logging.getLogger("leaguecast").info("The workbook's %s", skipped)
     if not sheets:
         raise LeaguecastError(NO_HEADER)
     return sheets

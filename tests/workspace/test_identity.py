@@ -8,7 +8,7 @@ def match(day, home="A", away="B", **changes):
     date = dt.date(2025, 1, 1) + dt.timedelta(day)
     row = {"id": day, "season": "2025", "date": date, "home": home, "away": away, "round": None}
     unplayed = {"stage": "regular", "status": "scheduled", "home_score": None, "away_score": None}
-    return row | unplayed | changes
+    return row | unplayed | {"tipped": True} | changes
 
 
 def ids(known, listed):
@@ -31,6 +31,16 @@ def test_a_result_that_has_left_the_files_is_not_a_later_fixture():
     played = {"status": "played", "home_score": 2, "away_score": 1}
     assert ids([match(10, **played)], [match(80)]) == [None]
     assert ids([match(10, **played)], [match(41, **played)]) == [10]
+
+
+def test_a_result_may_be_corrected_and_redated_at_once():
+    was, now = ({"status": "played", "home_score": 2, "away_score": lost} for lost in (0, 1))
+    assert ids([match(10, **was)], [match(5, **now)]) == [10]
+    assert ids([match(10, **was)], [match(17, **now)]) == [10]
+    assert ids([match(10, **was)], [match(80, **now)]) == [None]
+    assert ids([match(10, **was), match(90, "C", **was)], [match(80, **now)]) == [10]
+    assert ids([match(10, **was)], [match(10, **was), match(17, **now)]) == [10, None]
+    assert ids([match(10, round="1", **was)], [match(17, round="2", **now)]) == [None]
 
 
 def test_moving_any_one_fixture_changes_no_identity():

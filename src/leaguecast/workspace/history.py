@@ -16,14 +16,14 @@ CREATE TABLE matches (
     id INTEGER PRIMARY KEY,
     season TEXT NOT NULL, round TEXT, stage TEXT NOT NULL, status TEXT NOT NULL,
     date TEXT NOT NULL, kickoff TEXT, starts TEXT NOT NULL,
-    home TEXT NOT NULL, away TEXT NOT NULL, venue TEXT,
+    home TEXT NOT NULL, away TEXT NOT NULL, swaps INTEGER NOT NULL, venue TEXT,
     home_score INTEGER, away_score INTEGER, actual_margin REAL
 );
 CREATE TABLE tips (
     id INTEGER PRIMARY KEY,
     match INTEGER NOT NULL REFERENCES matches,
     made_at TEXT NOT NULL, as_of TEXT NOT NULL, backfilled INTEGER NOT NULL, model TEXT NOT NULL,
-    home TEXT NOT NULL, p_home REAL, p_draw REAL, p_away REAL, margin REAL, margin_sd REAL
+    swaps INTEGER NOT NULL, p_home REAL, p_draw REAL, p_away REAL, margin REAL, margin_sd REAL
 );
 CREATE INDEX tips_by_match ON tips (match);
 CREATE TRIGGER tips_never_change BEFORE UPDATE ON tips

@@ -9,11 +9,19 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from leaguecast.errors import warn
 from leaguecast.evaluation.scores import actual_margin
-from leaguecast.leagues.seasons import split_label
 from leaguecast.matches.table import Matches
 from leaguecast.models.forecast import Forecast
-from leaguecast.workspace.identity import CALLED_OFF, Row, pair_up, renamed
+from leaguecast.workspace.identity import (
+    CALLED_OFF,
+    SLIP,
+    Row,
+    SeasonLabels,
+    pair_up,
+    renamed,
+    respelt,
+)
 from leaguecast.workspace.rounds import day_begins, starts
 
 _MATCH: dict[str, Any] = {
@@ -30,10 +38,12 @@ _EVER = str(dt.date.max)
 _UNLISTED = "unlisted"  # the status of a tipped fixture that no source has any more
 
 # The last tip made before the match started or, failing that, the last made afterwards.
+# A tip is `swapped` if the hosts have been exchanged an odd number of times since it was made.
 _IN_FORCE = """
 SELECT * FROM (
     SELECT *, row_number() OVER (PARTITION BY match ORDER BY late, number DESC) AS place FROM (
-        SELECT tips.id AS number, match, made_at, as_of, model, tips.home AS tipped_home,
+        SELECT tips.id AS number, match, made_at, as_of, model,
+            (matches.swaps - tips.swaps) % 2 AS swapped,
             p_home, p_draw, p_away, margin, margin_sd, backfilled OR made_at >= starts AS late
         FROM tips JOIN matches ON matches.id = match WHERE as_of <= ?
     )
@@ -68,26 +78,15 @@ class TipBook:
 
     def __init__(self, history: Connection, matches: Matches, seasons: set[str]) -> None:
         self.history, self.league = history, matches.league
-        for label, year in zip(matches.seasons, matches.years, strict=True):
-            # A season with no set calendar is named for one year until its matches reach the next.
-            if label == split_label(year) and str(year) not in matches.seasons:
-                for table in ("matches", "forecasts"):
-                    relabel = f"UPDATE OR IGNORE {table} SET season = ? WHERE season = ?"
-                    history.execute(relabel, (label, str(year)))
-        known = [
-            {**row, "date": dt.date.fromisoformat(row["date"])}
-            for row in history.execute("SELECT * FROM matches")
+        tipped = self._tipped()
+        known: list[Row] = [
+            {**row, "date": dt.date.fromisoformat(row["date"]), "tipped": row["id"] in tipped}
+            for row in history.execute("SELECT * FROM matches ORDER BY date")
         ]
+        listed = _listed(matches, seasons, known)
+        known = self._relabel(self._rename(known, listed), listed)
         seasons = (seasons | {match["season"] for match in known}) & {*matches.seasons}
-        followed = matches.take(matches.frame["season"].is_in(seasons).to_numpy())
-        margins = pl.Series(actual_margin(followed), nan_to_null=True)
-        frame = followed.frame.with_columns(actual_margin=margins, starts=starts(followed))
-        listed = frame.select(_STORED).rows(named=True)
-        for old, new in renamed(known, listed).items():
-            history.execute("UPDATE OR IGNORE odds SET team = ? WHERE team = ?", (new, old))
-            for side in ("home", "away"):
-                history.execute(f"UPDATE matches SET {side} = ? WHERE {side} = ?", (new, old))
-                known = [match | {side: new} if match[side] == old else match for match in known]
+        listed = [row for row in listed if row["season"] in seasons]
         paired = pair_up(known, listed)
         self._numbers = defaultdict(list)
         for position, row in enumerate(listed):
@@ -96,9 +95,29 @@ class TipBook:
                 if row["status"] not in CALLED_OFF:
                     self._numbers[row["date"], row["home"], row["away"]].append(number)
         found = {match["id"] for match in paired.values()}
-        for match in known:
-            if match["id"] not in found and match["season"] in seasons:
-                self._unlist(match)
+        self._unlist([m for m in known if m["id"] not in found and m["season"] in seasons])
+
+    def _rename(self, known: list[Row], listed: list[dict[str, Any]]) -> list[Row]:
+        names = renamed(known, listed, self.league)
+        for old, new in names.items():
+            self.history.execute("UPDATE OR IGNORE odds SET team = ? WHERE team = ?", (new, old))
+            for side in ("home", "away"):
+                self.history.execute(f"UPDATE matches SET {side} = ? WHERE {side} = ?", (new, old))
+        return [respelt(match, names) for match in known]
+
+    def _relabel(self, known: list[Row], listed: list[dict[str, Any]]) -> list[Row]:
+        labels = SeasonLabels(known, listed)
+        relabel = "UPDATE OR IGNORE {} SET season = :season WHERE id = :id AND season != :season"
+        forecasts = [
+            {"id": number, "season": labels.on(season, dt.date.fromisoformat(date))}
+            for number, season, date in self.history.execute(
+                "SELECT id, season, date FROM forecasts"
+            )
+        ]
+        known = [{**match, "season": labels.of(match)} for match in known]
+        self.history.executemany(relabel.format("forecasts"), forecasts)
+        self.history.executemany(relabel.format("matches"), known)
+        return known
 
     def _store(self, row: dict[str, Any], match: Row | None) -> int:
         new = row | {key: row[key] and stamp(row[key]) for key in ("kickoff", "starts")}
@@ -106,20 +125,30 @@ class TipBook:
             new |= {"kickoff": match["kickoff"], "starts": match["starts"]}
         if match and all(match[key] == new[key] for key in _STORED):
             return int(match["id"])
-        columns = ("id", *_STORED)
+        new["swaps"] = match["swaps"] + (match["home"] != row["home"]) if match else 0
+        columns = ("id", "swaps", *_STORED)
         written = self.history.execute(
             f"REPLACE INTO matches ({', '.join(columns)}) VALUES (:{', :'.join(columns)})",
             new | {"id": match and match["id"], "date": row["date"].isoformat()},
         )
         return int(written.lastrowid or 0)
 
-    def _unlist(self, match: Row) -> None:
-        """Forget a match that has gone from the sources, unless it was tipped."""
-        untipped = "DELETE FROM matches WHERE id = :id AND id NOT IN (SELECT match FROM tips)"
-        self.history.execute(untipped, match)
-        if match["status"] not in ("played", _UNLISTED):
-            unlist = "UPDATE matches SET status = ? WHERE id = ?"
-            self.history.execute(unlist, (_UNLISTED, match["id"]))
+    def _unlist(self, gone: list[Row]) -> None:
+        """Forget the matches that have left the sources, unless they were tipped."""
+        untipped = [match for match in gone if not match["tipped"]]
+        self.history.executemany("DELETE FROM matches WHERE id = :id", untipped)
+        lost = [m for m in gone if m["tipped"] and m["status"] not in ("played", _UNLISTED)]
+        self.history.executemany(f"UPDATE matches SET status = '{_UNLISTED}' WHERE id = :id", lost)
+        if lost:
+            others = f", nor {len(lost) - 1} more" * (len(lost) > 1)
+            warn(
+                "No source now lists the tipped match {home} v {away} on {date}".format(**lost[0])
+                + f"{others}. A tip is kept, but is not scored until its match is listed again. "
+                "If a club has a new name, add the old one to its aliases in a league file."
+            )
+
+    def _tipped(self) -> set[int]:
+        return {row[0] for row in self.history.execute("SELECT match FROM tips")}
 
     def _identify(self, fixtures: Matches) -> list[int | None]:
         waiting = {key: iter(numbers) for key, numbers in self._numbers.items()}
@@ -127,7 +156,7 @@ class TipBook:
         return [next(waiting.get(key, iter(())), None) for key in keys]
 
     def untipped(self, fixtures: Matches) -> list[bool]:
-        tipped = {row[0] for row in self.history.execute("SELECT match FROM tips")}
+        tipped = self._tipped()
         return [number not in tipped for number in self._identify(fixtures)]
 
     def add(
@@ -143,7 +172,7 @@ class TipBook:
         matches = {row["id"]: row for row in self.history.execute("SELECT * FROM matches")}
         forwards = as_of is not None and as_of >= (_reached(self.history) or as_of)
         replay_time = stamp(day_begins(as_of, self.league)) if as_of else ""
-        table = forecast.table(scorelines=False).select("home", *_FIGURES).rows(named=True)
+        table = forecast.table(scorelines=False).select(_FIGURES).rows(named=True)
         added = 0
         for number, tip in zip(self._identify(forecast.fixtures), table, strict=True):
             if number is None:
@@ -155,14 +184,15 @@ class TipBook:
                 allowed = not old or (old["late"] and forwards and replay_time < match["starts"])
             if allowed and not (old and old["late"] != live and _same(old, tip, model)):
                 self.history.execute(
-                    f"INSERT INTO tips (match, made_at, as_of, backfilled, model, {', '.join(tip)})"
-                    " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    "INSERT INTO tips (match, made_at, as_of, backfilled, model, swaps, "
+                    f"{', '.join(tip)}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                     (
                         number,
                         stamp(now),
                         str(as_of or match["date"]),
                         not live,
                         model,
+                        match["swaps"],
                         *tip.values(),
                     ),
                 )
@@ -170,19 +200,32 @@ class TipBook:
         return added
 
 
+def _listed(matches: Matches, seasons: set[str], known: list[Row]) -> list[dict[str, Any]]:
+    """The rows of these seasons, and of any that the known matches may belong to."""
+    frame, slip = matches.frame, dt.timedelta(SLIP)
+    if known:
+        during = frame["date"].is_between(known[0]["date"] - slip, known[-1]["date"] + slip)
+        labels = frame["season"].filter(during).unique()
+        seasons = seasons | {*labels, *(match["season"] for match in known)}
+    followed = matches.take(frame["season"].is_in(seasons).to_numpy())
+    margins = pl.Series(actual_margin(followed), nan_to_null=True)
+    frame = followed.frame.with_columns(actual_margin=margins, starts=starts(followed))
+    return frame.select(_STORED).rows(named=True)
+
+
 def _same(old: Row, tip: Row, model: str) -> bool:
     figures = (np.nan_to_num([old[key] or 0, tip[key] or 0]) for key in _FIGURES)
     unchanged = all(math.isclose(before, after, abs_tol=1e-9) for before, after in figures)
-    return unchanged and (old["model"], old["tipped_home"]) == (model, tip["home"])
+    return unchanged and old["model"] == model and not old["swapped"]
 
 
 def read_tips(history: Connection, as_of: dt.date | None) -> pl.DataFrame:
     """Every listed match in date order, with the tip that counts, where it has one.
 
-    With `as_of`, later results and later tips are hidden.
+    With `as_of`, later tips are hidden and later matches are fixtures, as in `Matches.before`.
     """
-    schema = _MATCH | dict.fromkeys(("made_at", "as_of", "model", "tipped_home"), pl.String)
-    schema |= dict.fromkeys(_FIGURES, pl.Float64) | {"late": pl.Int8}
+    schema = _MATCH | dict.fromkeys(("made_at", "as_of", "model"), pl.String)
+    schema |= dict.fromkeys(_FIGURES, pl.Float64) | {"late": pl.Int8, "swapped": pl.Int8}
     rows = history.execute(
         f"SELECT {', '.join(schema)} FROM matches LEFT JOIN ({_IN_FORCE}) ON match = id "
         "WHERE status != ? ORDER BY date, starts, home, away",
@@ -194,12 +237,11 @@ def read_tips(history: Connection, as_of: dt.date | None) -> pl.DataFrame:
     )
     if as_of:
         later, results = pl.col("date") >= as_of, ("home_score", "away_score", "actual_margin")
-        reopened = later & pl.col("status").is_in(["played", "awarded"])
         frame = frame.with_columns(
             pl.when(~later).then(pl.col(results)).name.keep(),
-            status=pl.when(reopened).then(pl.lit("scheduled")).otherwise("status"),
+            status=pl.when(later).then(pl.lit("scheduled")).otherwise("status"),
         )
-    swapped = pl.col("tipped_home") == pl.col("away")
+    swapped = pl.col("swapped") == 1
     frame = frame.with_columns(
         p_home=pl.when(swapped).then("p_away").otherwise("p_home"),
         p_away=pl.when(swapped).then("p_home").otherwise("p_away"),

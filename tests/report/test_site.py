@@ -238,3 +238,16 @@ def test_a_season_that_cannot_be_simulated_still_has_ratings(built, cli, tmp_pat
     assert done.code == 0 and "tips and ratings only" in done.err
     assert "no forecast of the season" in text((tmp_path / "site" / "index.html").read_bytes())
     assert len([*(tmp_path / "site" / "teams").iterdir()]) == 17
+
+
+def test_a_teams_results_include_awards_and_shoot_outs(tmp_path):
+    (file := tmp_path / "pub.csv").write_text(
+        "date,home,away,home_score,away_score,awarded_to,shootout_winner\n"
+        "2025-03-01,Lion,Swan,1,0,,\n"
+        "2025-03-08,Swan,Lion,,,Swan,\n"
+        "2025-03-15,Lion,Swan,2,2,,Swan\n"
+    )
+    files = lc.render_site(lc.fit(lc.read_matches(file, league="soccer")))
+    swan, lion = (text(files[f"teams/{name}.html"]) for name in ("swan", "lion"))
+    assert re.search("Drew, won shoot-out 2–2 .* Awarded win 1 Mar .* Lost 0–1", swan)
+    assert re.search("Drew, lost shoot-out 2–2 .* Awarded loss 1 Mar .* Won 1–0", lion)

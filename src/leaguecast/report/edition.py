@@ -21,6 +21,8 @@ class Edition:
     `tips` has one row a match, of any season: `date, season, round, home, away, p_home, p_draw,
     p_away, margin, margin_sd, backfilled, home_score, away_score, actual_margin` and the measures
     that `evaluation.scores.score` adds. The scores and measures are null until it is played.
+
+    `next_round` holds the fixtures whose tips are shown, if not the first that have no result.
     """
 
     title: str = ""
@@ -30,6 +32,7 @@ class Edition:
     odds: pl.DataFrame | None = None
     since: dt.date | None = None
     tips: pl.DataFrame | None = None
+    next_round: Matches | None = None
 
 
 def focus(matches: Matches, season: str | int | None = None) -> list[str]:

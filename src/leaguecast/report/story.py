@@ -17,6 +17,7 @@ from leaguecast.errors import LeaguecastError
 from leaguecast.evaluation.backtest import Backtest, backtest
 from leaguecast.matches.fixtures import next_round
 from leaguecast.matches.table import Matches
+from leaguecast.models.external import External
 from leaguecast.models.forecast import Forecast
 from leaguecast.models.protocol import Fitted, Model
 from leaguecast.report.charts.strength import rated
@@ -93,6 +94,7 @@ class Story:
         self.league, self.words = self.matches.league, self.matches.league.words
         self.index = season.competition.record.season if season else self.matches.coming_season
         self.label = self.matches.seasons[self.index]
+        self.from_file = isinstance(self.fitted.model, External)  # made at times unknown
         self.ratings = rated(self.fitted)
         listed = [self.matches.teams[team] for team in self.matches.teams_in(self.index)]
         self.teams = [*season.teams] if season else listed
@@ -167,13 +169,29 @@ class Story:
 
     @cached_property
     def next_round(self) -> Forecast | None:
-        rows = next_round(self.matches)
-        fixtures = self.matches.take(rows[self.matches.season[rows] == self.index])
+        fixtures = self.edition.next_round
+        if fixtures is None:
+            fixtures = self.matches.take(next_round(self.matches))
+        fixtures = fixtures.take(fixtures.season == self.index)
         if self.season and self.season.competition.known_finals:
             competition = self.season.competition
             known = competition.fixtures.take(np.array(competition.known_finals))
             fixtures = known if len(known) > len(fixtures) else fixtures
         return self._forecast(fixtures)
+
+    @cached_property
+    def swings(self) -> dict[str, pl.DataFrame]:
+        """By focus outcome, what rides on each watched match of the round that is shown."""
+        if not (self.season and self.season.layout.watched):
+            return {}
+        swings = {name: self.season.swings(name) for name in self.focus}
+        if self.edition.next_round is None or not self.next_round:
+            return swings
+        shown = self.next_round.fixtures.frame
+        return {
+            name: frame.join(shown, MATCH, "semi", maintain_order="left")
+            for name, frame in swings.items()
+        }
 
     @cached_property
     def run_home(self) -> Forecast | None:

@@ -5,6 +5,8 @@ import datetime as dt
 import numpy as np
 import polars as pl
 
+from leaguecast.errors import LeaguecastError
+from leaguecast.models.external import External
 from leaguecast.models.protocol import Fitted
 
 _SEASON_ENDS, _RECENT_DAYS = 20, 20  # refits, for a model that has no history of its own
@@ -31,7 +33,7 @@ def with_time(frame: pl.DataFrame, fitted: Fitted) -> pl.DataFrame:
 
 
 def _sampled(fitted: Fitted) -> pl.DataFrame:
-    """Ratings at the ends of recent seasons, and on some days of the last."""
+    """Ratings at the ends of recent seasons, and on some days of the last, where it has any."""
     matches = fitted.matches
     days = matches.frame.filter(matches.played).select("season", "date").unique(maintain_order=True)
     schema = {"date": pl.Date, "season": pl.String, "team": pl.String, "rating": pl.Float64}
@@ -47,7 +49,12 @@ def _sampled(fitted: Fitted) -> pl.DataFrame:
     )
     for season, date in chosen.unique().sort("date", "season").rows():
         known = matches.through(season).before(date + dt.timedelta(days=1))
-        ratings = fitted.model.fit(known).ratings().select("team", pl.col("rating").cast(float))
+        if isinstance(fitted.model, External):  # its forecasts of later matches were not yet made
+            known = known.take(known.played)
+        try:
+            ratings = fitted.model.fit(known).ratings().select("team", pl.col("rating").cast(float))
+        except LeaguecastError:  # too little was known by then
+            continue
         frames.append(
             ratings.select(pl.lit(date).alias("date"), pl.lit(season).alias("season"), pl.all())
         )

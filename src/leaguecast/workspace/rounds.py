@@ -36,8 +36,13 @@ def to_come(matches: Matches, now: dt.datetime) -> Bools:
 def to_tip(matches: Matches, waiting: Bools, today: dt.date) -> Ints:
     """Of these fixtures, the next round, and any that could start before next week's update."""
     soon = np.flatnonzero(waiting & (matches.frame["date"] < today + _LOOK_AHEAD).to_numpy())
+    return np.union1d(first_round(matches, waiting), soon)
+
+
+def first_round(matches: Matches, waiting: Bools) -> Ints:
+    """The next round, were these the only fixtures."""
     kept = np.flatnonzero(waiting | matches.played)
-    return np.union1d(kept[next_round(matches.take(kept))], soon) if waiting.any() else soon
+    return kept[next_round(matches.take(kept))] if waiting.any() else kept[:0]
 
 
 def round_openings(matches: Matches, season: int) -> dict[dt.date, int]:

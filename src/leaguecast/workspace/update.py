@@ -9,11 +9,12 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
+from leaguecast.arrays import Ints
 from leaguecast.competition.implied import with_implied_fixtures
 from leaguecast.errors import LeaguecastError, warn
 from leaguecast.evaluation.scores import is_three_way, score
 from leaguecast.matches.download import cached, fetch
-from leaguecast.matches.fixtures import upcoming
+from leaguecast.matches.fixtures import next_round, upcoming
 from leaguecast.matches.table import DateLike, Matches, day_number
 from leaguecast.models.forecast import Forecast
 from leaguecast.models.protocol import Fitted
@@ -78,12 +79,12 @@ def update(
             everything = with_implied_fixtures(everything)
         matches = everything.before(cut)
         fitted = model.fit(matches)
-        season, excuse = _simulate(fitted, workspace.settings.runs, progress)
+        waiting = matches.has_status("scheduled") & (matches.day >= day_number(day))
+        shown = rounds.first_round(matches, waiting)  # today's matches stay up while they are on
+        season, excuse = _simulate(fitted, workspace.settings.runs, shown, progress)
         if live:
             waiting = rounds.to_come(matches, clock())
             _mention_overdue(matches, clock())
-        else:
-            waiting = matches.has_status("scheduled") & (matches.day >= day_number(day))
         fixtures = matches.take(rounds.to_tip(matches, waiting, day))
         if not (len(fixtures) or (season and season.mode == "finished")):
             logging.getLogger("leaguecast").info(
@@ -99,7 +100,7 @@ def update(
                 tips += backfill_tips(book, model, matches, now)
             if backfill and season:
                 forecasts += backfill_odds(history, season, day, now, progress)
-            edition = _edition(workspace, history, matches, cut, excuse)
+            edition = _edition(workspace, history, matches, shown, cut, excuse)
         publish(workspace.site, render_site(season or fitted, edition))
     return Update(fitted, season, tips, forecasts, live, workspace)
 
@@ -130,10 +131,18 @@ def _gather(workspace: Workspace, offline: bool) -> Matches:
     return matches
 
 
-def _simulate(fitted: Fitted, runs: int, progress: Progress | None) -> tuple[Season | None, str]:
+def _simulate(
+    fitted: Fitted, runs: int, shown: Ints, progress: Progress | None
+) -> tuple[Season | None, str]:
     """The season, or else why it cannot be played out."""
+    # While a result is overdue, a simulation takes that match for the next round.
+    behind = not np.isin(shown, next_round(fitted.matches)).all()
     try:
-        return simulate(fitted, runs, focus=focus(fitted.matches), progress=progress), ""
+        stakes = focus(fitted.matches)
+        season = simulate(
+            fitted, runs, focus=stakes, watch="all" if behind else "round", progress=progress
+        )
+        return season, ""
     except LeaguecastError as error:
         warn(f"There are no season odds. {error}")
         return None, str(error)
@@ -152,7 +161,12 @@ def _mention_overdue(matches: Matches, now: dt.datetime) -> None:
 
 
 def _edition(
-    workspace: Workspace, history: Connection, matches: Matches, cut: dt.date | None, excuse: str
+    workspace: Workspace,
+    history: Connection,
+    matches: Matches,
+    shown: Ints,
+    cut: dt.date | None,
+    excuse: str,
 ) -> Edition:
     settings, season = workspace.settings, matches.coming_season
     tips = score(read_tips(history, cut), is_three_way(matches))
@@ -164,4 +178,5 @@ def _edition(
         odds=odds.read_odds(history, matches.seasons[season], cut).drop("season"),
         since=odds.before_last_round(history, matches, season),
         tips=tips.drop_nulls("made_at"),
+        next_round=matches.take(shown),
     )

@@ -12,15 +12,9 @@ _BEST = 15
 
 
 def page(story: Story) -> Context | None:
-    history, matches = story.history, story.matches
-    if story.ratings.is_empty() or history.is_empty():
+    matches = story.matches
+    if story.ratings.is_empty() or not matches.played.any():
         return None
-    seasons = by_season(history)
-    long = seasons["season"].n_unique() > 8
-    shown = seasons if long else history
-    present = set(seasons["team"])
-    teams = [team for team in story.ratings["team"] if team in present]
-    scale = padded(shown.filter(pl.col("team").is_in(teams))["rating"].to_numpy())
     modelled = "attack" in story.ratings and "defence" in story.ratings
     begun = (matches.played & (matches.season == matches.current_season) & ~matches.finals).any()
     return {
@@ -30,6 +24,20 @@ def page(story: Story) -> Context | None:
         "scatter": charts.attack_defence(story.fitted)
         if modelled or (begun and story.season)
         else None,
+    } | _through_history(story)
+
+
+def _through_history(story: Story) -> Context:
+    history = story.history
+    if history.is_empty():
+        return {"multiples": [], "best": []}
+    seasons = by_season(history)
+    long = seasons["season"].n_unique() > 8
+    shown = seasons if long else history
+    present = set(seasons["team"])
+    teams = [team for team in story.ratings["team"] if team in present]
+    scale = padded(shown.filter(pl.col("team").is_in(teams))["rating"].to_numpy())
+    return {
         "long": long,
         "first": history["season"][0],
         "multiples": [(team, lines(story.fitted, shown, [team], scale)) for team in teams],

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from leaguecast.matches.table import RESULT_COLUMNS
 from leaguecast.report import charts
 from leaguecast.report.charts.season import RARE
 from leaguecast.report.charts.strength import lines
@@ -11,18 +12,17 @@ from leaguecast.report.story import Context, Odds, Story
 
 _RECENT = 4  # seasons, in the chart of every match's rating
 _CHEERS = 5
+_RESULT = ("date", "home", "away", "neutral", *RESULT_COLUMNS)
 _IN_DOUBT = 0.002  # the least chance, either way, of an outcome that is worth a chart
 
 
 def pages(story: Story) -> Iterator[tuple[str, Context]]:
     fixtures = _by_team(story.tips(story.run_home))
-    played = story.matches.frame.filter(story.matches.played, season=story.label)
-    results = _by_team(
-        played.select("date", "home", "away", "neutral", "home_score", "away_score").to_dicts()
-    )
+    over = story.matches.has_status("played", "awarded")
+    decided = story.matches.frame.filter(over, season=story.label).select(_RESULT)
+    results = _by_team(decided.to_dicts())
     recent = story.history.filter(pl.col("time") >= story.index - _RECENT + 1)
-    rated, season = set(recent["team"]), story.season
-    swings = {name: season.swings(name) for name in story.focus if season and season.layout.watched}
+    rated = set(recent["team"])
     for team in story.teams:
         context = {
             "team": story.club(team),
@@ -30,9 +30,9 @@ def pages(story: Story) -> Iterator[tuple[str, Context]]:
             "banded": "low" in recent,
             "history": lines(story.fitted, recent, [team]) if team in rated else None,
             "fixtures": fixtures.get(team, []),
-            "results": results.get(team, [])[::-1],
+            "results": [match | _verdict(match, team) for match in results.get(team, [])[::-1]],
         }
-        yield team, context | _prospects(story, team, swings)
+        yield team, context | _prospects(story, team)
 
 
 def _by_team(matches: list[Context]) -> dict[str, list[Context]]:
@@ -44,7 +44,22 @@ def _by_team(matches: list[Context]) -> dict[str, list[Context]]:
     return teams
 
 
-def _prospects(story: Story, team: str, swings: dict[str, pl.DataFrame]) -> Context:
+def _verdict(match: Context, team: str) -> Context:
+    """How a match ended for a team: in words, and as 1, 0 or -1."""
+    if match["awarded_to"]:
+        won = match["awarded_to"] == team
+        return {"verdict": "Awarded win" if won else "Awarded loss", "result": 1 if won else -1}
+    ours, theirs = (match[f"{match[side]}_score"] for side in ("ours", "theirs"))
+    result = (ours > theirs) - (ours < theirs)
+    verdict = {1: "Won", 0: "Drew", -1: "Lost"}[result]
+    if match["shootout_winner"]:  # after a second leg, the match itself need not be level
+        won = match["shootout_winner"] == team
+        verdict += f", {'won' if won else 'lost'} shoot-out"
+        result = result or (1 if won else -1)
+    return {"verdict": verdict, "result": result}
+
+
+def _prospects(story: Story, team: str) -> Context:
     season, kept = story.season, story.trend
     context: Context = {"finish": None, "needed": None, "cheers": [], "trends": [], "stake": None}
     if not season:
@@ -69,10 +84,10 @@ def _prospects(story: Story, team: str, swings: dict[str, pl.DataFrame]) -> Cont
     if not story.regular_over:
         context["needed"] = charts.needed(season, team, stake)
         context["enough"] = _enough(story, season.needed(stake, team=team), story.odds[team][stake])
-    if stake in swings:
+    if stake in story.swings:
         size = pl.col("swing").abs()
         side = (pl.col("cheer_for") == pl.col("home")) | (pl.col("cheer_for") == pl.col("away"))
-        clear = swings[stake].filter(side, size >= 0.005, team=team)
+        clear = story.swings[stake].filter(side, size >= 0.005, team=team)
         context["cheers"] = clear.sort(-size, maintain_order=True).head(_CHEERS).to_dicts()
     return context
 

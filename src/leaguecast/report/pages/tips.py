@@ -35,11 +35,10 @@ def page(story: Story) -> Context | None:
 
 def _matter(story: Story) -> list[Context]:
     """Each watched match's biggest swing, in order of how much of the focus outcomes may move."""
-    season = story.season
-    if not (season and story.focus and season.layout.watched):
+    if not story.swings:
         return []
     swings = pl.concat(
-        season.swings(name).with_columns(outcome=pl.lit(name)) for name in story.focus
+        frame.with_columns(outcome=pl.lit(name)) for name, frame in story.swings.items()
     )
     clear = swings.filter(pl.col("cheer_for").is_not_null() & (pl.col("swing").abs() >= 0.01))
     ranked = clear.with_columns(importance=pl.col("expected_change").sum().over(MATCH))

@@ -1,0 +1,32 @@
+"""Which round an update puts on the site."""
+
+import polars as pl
+import pytest
+
+import leaguecast as lc
+
+
+def shown(club):
+    return pl.read_csv(club.folder / "site/data/tips.csv")
+
+
+def test_an_overdue_result_does_not_hold_the_site_back(club):
+    club.play(2)
+    del club.rows["DB"]["score"]
+    with pytest.warns(lc.LeaguecastWarning, match="no result for Dingoes v Bees"):
+        club.update("2025-03-12 09:00")
+    tips = lc.tips(club.folder)
+    assert tips["round"].to_list() == ["3", "3"]
+    assert shown(club).select("home", "p_home").equals(tips.select("home", "p_home"))
+    assert "<h2>Matchday 3</h2>" in (club.folder / "site/index.html").read_text("utf-8")
+    page = (club.folder / "site/tips.html").read_text("utf-8")
+    matter = page.partition("The matches that matter")[2]
+    assert matter.count('<span class="quiet">v</span>') == 2
+    assert 'Ants <span class="quiet">v</span> Dingoes' in matter
+
+
+def test_a_match_stays_on_the_site_on_its_day(club):
+    club.play(1)
+    club.update("2025-03-04 09:00")
+    club.update("2025-03-08 07:00")
+    assert shown(club)["round"].to_list() == [2, 2]

@@ -69,6 +69,8 @@ def test_a_score_follows_the_order_of_the_teams(read):
     assert scores(read(pl.read_csv(text.encode()).write_json())) == [(109, 132)]
     with pytest.raises(lc.LeaguecastError, match="whose score comes first"):
         read("away,date,home,score\nKnicks,2025-03-15,Celtics,109-132\n")
+    with pytest.raises(lc.LeaguecastError, match="whose score comes first"):
+        read("score,away,home,date\n109-132,Knicks,Celtics,2025-03-15\n")
 
 
 @pytest.mark.parametrize(

@@ -94,14 +94,16 @@ def away_first(sheet: Sheet, layout: Layout, places: dict[str, int]) -> bool:
     """Whether a score in one cell starts with the visitors', as the sheet's columns do."""
     if layout.name != OWN.name or not sheet.ordered or not {"score", "home"} <= places.keys():
         return False
-    if places["away"] < places["date"] < places["home"]:  # as when sorted by heading
+    away, home = places["away"], places["home"]
+    # Columns that were sorted by heading, or reversed, say nothing of the score.
+    if away < places["date"] < home or places["score"] < away < home:
         if places.keys() >= _SIDE_SCORES or not _holds_scores(sheet, places["score"]):
             return False
         raise LeaguecastError(
             "the order of its columns does not show whose score comes first. Put the home and "
-            "away columns side by side, in the order of the score."
+            "away columns side by side before the score, in its order."
         )
-    return places["away"] < places["home"]
+    return away < home
 
 
 def _are_points(sheet: Sheet, place: int | None) -> bool:

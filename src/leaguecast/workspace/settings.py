@@ -39,7 +39,7 @@ class Settings(Section):
     site: Text = "site"
     prefer: tuple[Text, ...] = ()
     columns: dict[str, str] = Field(default_factory=dict)
-    date_order: Literal["dmy", "mdy"] | None = None
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
     time_zone: Text | None = None
     sheet: Text | None = None
 

@@ -117,6 +117,7 @@ def test_every_link_works_under_a_sub_path(folder, visit):
                 else:
                     assert (site / address.removeprefix(base + "/")).is_file()
         finally:
+            page.close()  # or a request for the icon may outlive the server
             server.shutdown()
     assert len(seen) == len([*site.rglob("*.html"), *site.rglob("*.csv")])
 

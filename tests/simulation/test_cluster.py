@@ -36,3 +36,10 @@ def test_an_unreachable_cluster_is_a_clear_error(cli, command):
         result = cli("simulate", *command, "--model", "vsrs", "--cluster", address)
     assert result.code == 2
     assert f"No Dask scheduler answers at '{address}'" in result.err
+
+
+def test_season_backtests_too(cli, command, address):
+    arguments = ["backtest-seasons", *command, "--model", "vsrs", "--runs", 4000, "--played", 0.5]
+    threads, cluster = cli(*arguments), cli(*arguments, "--cluster", address)
+    assert (cluster.code, "vsrs" in cluster.out) == (0, True)
+    assert cluster.out == threads.out

@@ -49,8 +49,8 @@ class Source:
     date_order: Annotated[
         str | None,
         typer.Option(
-            metavar="dmy|mdy",
-            help="Whether 03/04/2025 has the day or the month first.",
+            metavar="dmy|mdy|ymd",
+            help="The order of day, month and year in dates such as 03/04/25.",
             rich_help_panel=_PANEL,
         ),
     ] = None

@@ -176,6 +176,6 @@ class Finals:
         if tie.venue:
             named = find_venue(tie.venue, league, [] if league.venues else [tie.venue])
             venues = [named] * len(clubs)
-        index = np.array([matches.teams.index(team) for team in record.teams])
+        index = record.indices
         details = {"stage": tie.round, "venue": [venues[team] for team in host], "neutral": neutral}
         return make_fixtures(matches, record.season, index[host], index[guest], day, **details)  # type: ignore[arg-type]

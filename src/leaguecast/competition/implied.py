@@ -5,7 +5,6 @@ import logging
 import polars as pl
 
 from leaguecast.competition.record import Record
-from leaguecast.competition.season import Competition
 from leaguecast.errors import LeaguecastError
 from leaguecast.matches.fixtures import upcoming
 from leaguecast.matches.table import Matches
@@ -19,6 +18,8 @@ def with_implied_fixtures(matches: Matches, *, regular: bool = False) -> Matches
     """
     if not regular and (upcoming(matches) & ~matches.finals).any():
         return matches
+    from leaguecast.competition.season import Competition  # loads Numba
+
     try:
         season = Competition(Record(matches, matches.coming_season))
     except LeaguecastError:

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from leaguecast.competition.ranking import PLAYED
-from leaguecast.competition.record import Record
+from leaguecast.competition.record import Record, appearances
 from leaguecast.competition.standings import HALVES, Standings
 from leaguecast.errors import warn
 from leaguecast.leagues.rules import Adjustment
@@ -34,7 +34,7 @@ def ladder(record: Record) -> pl.DataFrame:
         over = ", ".join(record.teams[team] for team in np.flatnonzero(played > record.quota))
         warn(f"{record.title}: {over} have more regular matches than the rules allow.")
     level = results.result == 0
-    draws = np.bincount(np.concatenate([results.home[level], results.away[level]]), minlength=teams)
+    draws = appearances(results.home[level], results.away[level], teams)
     places = ranked.places[:, :, 0].astype(np.int64)
     reasons = [None, *map(str, record.rules.order[1:]), "lot", None]
     split_by = [reasons[criterion] for criterion in ranked.split_by[-1, ranked.earned[-1, :, 0]]]

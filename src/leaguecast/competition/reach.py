@@ -12,6 +12,7 @@ import numpy as np
 from leaguecast.arrays import Bools, Floats, Ints
 from leaguecast.competition import ranking
 from leaguecast.competition.ranking import ALL, PLAYED, POINTS, WINS
+from leaguecast.competition.record import appearances
 from leaguecast.competition.standings import Standings
 from leaguecast.jit import inline, kernel
 
@@ -26,6 +27,7 @@ class Reach:
         self.standings, self.allowed = standings, allowed
         self.deadline = time.monotonic() + seconds
         self.home, self.away = ledger.home, ledger.away
+        left = appearances(self.home, self.away, teams)
         # One number a team, in the order of the leading criteria that results alone fix.
         self.base, gain, fixed = np.zeros(teams), np.zeros(3), 0
         for statistic, scope, per_game in ledger.criteria:
@@ -33,19 +35,16 @@ class Reach:
             if scope != ALL or statistic not in (POINTS, WINS) or uneven or fixed == 2:
                 break
             awards = ledger.awards if statistic == POINTS else np.array([1, 0, 0])
-            room = np.ptp(ledger.totals[statistic]) + np.abs(awards).max() * 2 * self._most() + 1
+            room = np.ptp(ledger.totals[statistic]) + np.abs(awards).max() * 2 * left.max() + 1
             self.base = self.base * room + ledger.totals[statistic]
             gain, fixed = gain * room + awards, fixed + 1
         self.gain = gain
         # Between two teams that have finished, the scores have had their say too.
-        idle = np.bincount(np.concatenate([self.home, self.away]), minlength=teams) == 0
+        idle = left == 0
         keys = np.empty((teams, 1), np.int32)
         ranking.pack(ledger, ledger.totals[:4, :, None].copy(), standings.tables[0], keys)
         self.wins_tie = (keys > keys.T) & idle & idle[:, None]
         self.can_pass = cache(self._can_pass)
-
-    def _most(self) -> int:
-        return int(np.bincount(np.concatenate([self.home, self.away, [0]])).max())
 
     def _can_pass(self, team: int, table: int, count: int, upwards: bool) -> bool:
         """Whether the team can finish above (or below) `count` others of its table."""

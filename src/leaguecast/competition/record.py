@@ -27,6 +27,11 @@ class Results:
     awarded: Bools
 
 
+def appearances(home: Ints, away: Ints, teams: int) -> Ints:
+    """How many of these matches each team is in."""
+    return np.bincount(np.concatenate([home, away]), minlength=teams)
+
+
 class Record:
     """One season of a match table, under that season's rules."""
 
@@ -74,6 +79,11 @@ class Record:
         """Each row's teams, numbered within the season."""
         numbers = np.array([self.number.get(team, -1) for team in rows.teams], np.int32)
         return numbers[rows.home], numbers[rows.away]
+
+    @cached_property
+    def indices(self) -> Ints:
+        """Each of the season's teams, as an index into the match table's."""
+        return np.array([self.matches.teams.index(team) for team in self.teams])
 
     @cached_property
     def quota(self) -> Ints | None:
@@ -209,6 +219,6 @@ class Record:
         if declared is None:
             return so_far
         results = self.results
-        played = np.bincount(np.concatenate([results.home, results.away]), minlength=teams)
+        played = appearances(results.home, results.away, teams)
         over = self.quota is not None and (played >= self.quota).all()
         return np.full(teams, declared) if over else so_far.clip(max=declared)

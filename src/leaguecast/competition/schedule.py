@@ -52,7 +52,7 @@ def remaining(record: Record) -> Matches:
     else:
         _check_quota(record, meetings, record.quota)
     hosts, guests, days = np.array(added + generated, int).reshape(-1, 3).T
-    index = np.array([matches.teams.index(team) for team in record.teams])
+    index = record.indices
     made = make_fixtures(matches, record.season, index[hosts], index[guests], days)
     made = made.with_columns(generated=np.arange(len(made)) >= len(added))
     frame = pl.concat([rows.take(left).frame.select(*FIXTURE_COLUMNS), made], how="diagonal")

@@ -8,7 +8,7 @@ import numpy as np
 from leaguecast.arrays import Ints
 from leaguecast.competition import ranking
 from leaguecast.competition.ranking import AGAINST, FOR, PLAYED, POINTS, Ledger
-from leaguecast.competition.record import Record
+from leaguecast.competition.record import Record, appearances
 from leaguecast.errors import LeaguecastError
 from leaguecast.lanes import aligned, keys
 from leaguecast.leagues.rules import Adjustment
@@ -61,7 +61,7 @@ class Standings:
         pairs = _pair_records(record, awards)
         totals = pairs.sum(axis=(1, 2), dtype=np.int32).T.copy()
         totals[POINTS] += self.byes * round(points.bye * HALVES)
-        totals[PLAYED] += np.bincount(np.concatenate([home, away]), minlength=teams)
+        totals[PLAYED] += appearances(home, away, teams)
         self.forced: dict[int, int] = {}  # the places that rulings give teams, in the last table
         for ruling in (*record.rulings, *supposed):
             self._apply(ruling, record, totals)

@@ -144,12 +144,13 @@ def earlier_mean(history: Matches, fixtures: Matches, values: Floats) -> tuple[F
     from leaguecast.models.running import fading_sums
 
     sums, weights = fading_sums(values)
-    before = _rows_before(history, fixtures)
+    before = known_before(history, fixtures)
     return sums[before], weights[before]
 
 
 @feature
-def _rows_before(history: Matches, fixtures: Matches) -> Ints:
+def known_before(history: Matches, fixtures: Matches) -> Ints:
+    """How many rows of `history` fall on earlier days than each fixture."""
     if history is not fixtures:
         return np.searchsorted(history.day, fixtures.day)
     opens_day = np.diff(history.day, prepend=-DAY_SPAN) != 0
@@ -171,5 +172,5 @@ def error_sd(history: Matches, fixtures: Matches, expected: Floats) -> Floats:
     """The spread of earlier margins about those `expected`, starting from the margins' own."""
     from leaguecast.models.running import fading_spread
 
-    before, prior = _rows_before(history, fixtures), levels(history, fixtures).margin_sd
+    before, prior = known_before(history, fixtures), levels(history, fixtures).margin_sd
     return fading_spread(history.margin, expected, before, prior)

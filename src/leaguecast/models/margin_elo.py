@@ -20,7 +20,7 @@ from leaguecast.models.distributions import Distribution, NormalMargin
 from leaguecast.models.features import error_sd, levels
 from leaguecast.models.parameters import Values
 from leaguecast.models.protocol import Fitted, Model
-from leaguecast.models.sampler import Sampler
+from leaguecast.models.sampler import Sampler, terms_of
 
 
 class Terms(NamedTuple):
@@ -223,11 +223,6 @@ class EloSampler(Sampler):
         _observe(self.ratings, self.sides, self.table, rows, expected, margin)
 
 
-@inline
-def _terms_of(table: Floats, row: Any) -> Any:
-    return table[row, 0], table[row, 1], table[row, 2], table[row, 3], table[row, 4], table[row, 5]
-
-
 @kernel
 def _play(
     ratings: Floats, sides: Ints, table: Floats, rows: Ints,
@@ -243,7 +238,7 @@ def _play(
         row = 0
         for run in range(len(fixtures)):
             row = max(row, fixtures[run])
-        advantage, k, unit, slope, sd, loser = _terms_of(table, row)
+        advantage, k, unit, slope, sd, loser = terms_of(table, row)
         hosts, guests, key = ratings[sides[0, row]], ratings[sides[1, row]], draw_keys[match]
         for run in range(runs if fixed else 0):
             expected[run] = (hosts[run] - guests[run] + advantage) * unit
@@ -282,5 +277,5 @@ def _observe(
     ratings: Floats, sides: Ints, table: Floats, rows: Ints, expected: Floats, margin: Floats
 ) -> None:
     for run in range(len(rows)):
-        _, k, _, slope, _, _ = _terms_of(table, rows[run])
+        _, k, _, slope, _, _ = terms_of(table, rows[run])
         _transfer(ratings, sides, rows[run], run, _change(expected[run], margin[run], k, slope))

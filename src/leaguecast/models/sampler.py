@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from copy import copy
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -110,6 +110,12 @@ class FixedSampler(Sampler):
         return _play_pairings(
             self.table, rows, self.run_keys, keys(self.rng, len(rows)), home, away
         )
+
+
+@inline
+def terms_of(table: Floats, row: Any) -> Any:
+    """A fixture's six terms as a tuple, which a loop over runs can keep in registers."""
+    return table[row, 0], table[row, 1], table[row, 2], table[row, 3], table[row, 4], table[row, 5]
 
 
 @kernel

@@ -23,7 +23,7 @@ def schedule_strength(fitted: Fitted) -> pl.DataFrame:
     matches = fitted.matches
     record = Record(matches, matches.coming_season)
     left, teams = remaining(record), len(record.teams)
-    index = np.array([matches.teams.index(team) for team in record.teams])
+    index = record.indices
     one, other = np.nonzero(~np.eye(teams, dtype=bool))
     today = day_number(matches.today)
     everyone = make_fixtures(matches, record.season, index[one], index[other], today, neutral=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import Executor
+from functools import cache
 from typing import Literal
 
 import numpy as np
@@ -13,6 +14,7 @@ from leaguecast.errors import LeaguecastError, warn
 from leaguecast.limits import MAX_RUNS
 from leaguecast.matches.fixtures import next_round
 from leaguecast.models.protocol import Fitted
+from leaguecast.models.sampler import Sampler
 from leaguecast.simulation.blocks import Job
 from leaguecast.simulation.season import Season
 from leaguecast.simulation.tallies import Layout
@@ -66,8 +68,12 @@ def simulate(
     )
     chosen = [*dict.fromkeys(actual.outcome(name) for name in named)]
 
+    @cache
+    def sampler_for(competition: Competition) -> Sampler | None:
+        return fitted.sampler(competition.fixtures, cold) if len(competition.fixtures) else None
+
     def play(competition: Competition, given: dict[int, Forced], before: Season | None) -> Season:
-        sampler = fitted.sampler(competition.fixtures, cold) if len(competition.fixtures) else None
+        sampler = sampler_for(competition)
         tilt = find_tilt(sampler, given, seed) if sampler and given else None
         layout = Layout.of(competition, chosen, _watched(competition, watch) if chosen else ())
         parts = (sampler, competition.standings, competition.bracket, layout, given, tilt)

@@ -8,6 +8,7 @@ import numpy as np
 from leaguecast.arrays import Bools, Floats, Ints
 from leaguecast.competition.knockout import LOSER, WINNER
 from leaguecast.competition.ranking import POINTS, WINS
+from leaguecast.competition.record import appearances
 from leaguecast.competition.season import Competition
 from leaguecast.competition.standings import Ranked
 from leaguecast.jit import kernel
@@ -48,7 +49,7 @@ class Layout:
     def of(cls, season: Competition, focus: list[str], watched: tuple[int, ...]) -> "Layout":
         ledger, outcomes = season.standings.ledger, season.outcomes
         group = season.record.group
-        left = np.bincount(np.concatenate([season.home, season.away]), minlength=len(group))
+        left = appearances(season.home, season.away, len(group))
         win, _, loss = ledger.awards
         lowest = np.stack([ledger.totals[POINTS] + left * loss, ledger.totals[WINS]])
         values = int(np.ptp(lowest, axis=1).max() + left.max() * (win - loss)) + 1

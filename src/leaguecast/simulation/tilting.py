@@ -34,10 +34,12 @@ def find_tilt(sampler: Sampler, forced: dict[int, Forced], seed: int) -> Floats 
     rng, tilt = np.random.default_rng(seed), np.zeros(1, np.float32)
     for _ in range(_ROUNDS):
         block = sampler.start(_RUNS, rng, tilt)
+        if block.drawn is None:
+            return None
         weights = correction(block)
-        for row, result in forced.items() if block.drawn is not None else ():
+        for row, result in forced.items():
             weights *= result.draw(block.outlook(np.full(_RUNS, row, np.int32)), 0, _RUNS, rng)[2]
-        if block.drawn is None or not weights.any():
+        if not weights.any():
             return None
         weights /= weights.max()
         reached = _worth(weights) > 2 * _KEPT

@@ -35,12 +35,10 @@ def predict(
     form: FormatOption = Format.table,
 ) -> None:
     """Predict the next round, every fixture, or any match that you name."""
-    from leaguecast.matches.fixtures import upcoming
+    from leaguecast.competition.implied import with_implied_fixtures
 
     matches = source.load()
-    if not (home or away) and (everything or not (upcoming(matches) & ~matches.finals).any()):
-        from leaguecast.competition.implied import with_implied_fixtures
-
+    if not (home or away):
         matches = with_implied_fixtures(matches, regular=everything)
     fitted = choice.make(source).fit(matches)
     forecast = fitted.forecast(home, away, venue=venue, neutral=neutral, all=everything)

@@ -13,6 +13,7 @@ from leaguecast.jit import inline, kernel
 from leaguecast.lanes import bits, exp, f32, fill_normal, i32, normal, u32, uniform
 from leaguecast.models.kalman.goals import WAYS, conversion, goal_rates
 from leaguecast.models.kalman.points import ROUTED
+from leaguecast.models.sampler import terms_of
 
 TERMS = 6
 _QUICK = 9  # a side scores this many about once in ten thousand matches
@@ -30,11 +31,6 @@ def drift(keep: Floats, sd: Floats, departures: Floats) -> None:
         share, size = keep[period, team], sd[period, team]
         for run in range(len(now)):
             now[run] = size * now[run] + share * last[run]
-
-
-@inline
-def _terms_of(table: Floats, row: Any) -> Any:
-    return table[row, 0], table[row, 1], table[row, 2], table[row, 3], table[row, 4], table[row, 5]
 
 
 @kernel
@@ -81,7 +77,7 @@ def points(
     for match in range(len(rows)):
         row, pace = rows[match], paces[match:]
         hosts, guests = departures[places[0, row]], departures[places[1, row]]
-        terms = _terms_of(table, row)
+        terms = terms_of(table, row)
         fill_normal(luck, spare, run_keys, draw_keys[match])
         for run in range(len(run_keys)):
             scores = _points(hosts[run] - guests[run], terms, luck[run], pace[run], spare[run])
@@ -133,7 +129,7 @@ def goals(
     for match in range(len(rows)):
         row, first, second = rows[match], draw_keys[2 * match], draw_keys[2 * match + 1]
         hosts, guests = departures[places[0, row]], departures[places[1, row]]
-        terms, cut_short = _terms_of(table, row), i32(0)
+        terms, cut_short = terms_of(table, row), i32(0)
         for run in range(len(run_keys)):
             home[match, run], away[match, run], high = _goals(
                 hosts[run] - guests[run], terms, run_keys[run], first, second, _QUICK_WAYS

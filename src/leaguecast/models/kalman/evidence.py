@@ -8,7 +8,7 @@ from leaguecast.arrays import Floats, Ints
 from leaguecast.errors import LeaguecastError
 from leaguecast.limits import MAX_ACTIVE_TEAMS
 from leaguecast.matches.table import DAY_SPAN, Matches
-from leaguecast.models.features import experience, feature, grounds, travel
+from leaguecast.models.features import experience, feature, grounds, known_before, travel
 from leaguecast.models.forecast import golden_point_share
 from leaguecast.models.kalman.filter import Stint
 from leaguecast.models.running import fading_sums
@@ -69,12 +69,6 @@ def running(values: Floats, rows: Ints, prior: Floats | float, weight: float) ->
     sums, weights = fading_sums(values)
     mean: Floats = (sums[rows] + prior * weight) / (weights[rows] + weight)
     return mean
-
-
-@feature
-def known_before(history: Matches, fixtures: Matches) -> Ints:
-    """How many rows of `history` fall on earlier days than each fixture."""
-    return np.searchsorted(history.day, fixtures.day)
 
 
 def known_through(matches: Matches) -> Ints:

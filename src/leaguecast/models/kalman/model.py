@@ -15,6 +15,7 @@ import polars as pl
 from leaguecast.arrays import Floats, Ints
 from leaguecast.leagues.league import League
 from leaguecast.matches.table import Matches
+from leaguecast.models.features import known_before
 from leaguecast.models.kalman import evidence, parameters, tables
 from leaguecast.models.kalman.filter import Belief, Dynamics, Rows, steps
 from leaguecast.models.kalman.goals import Goals
@@ -168,9 +169,9 @@ class FittedKalman(Fitted):
         lead = unit * lead + self._shift(fixtures)[rows]
         total = np.maximum(2 * score + unit * forecasts(self.tempo)[:, 0], score / 2)
 
-        before = evidence.known_before(matches, fixtures)[rows]
+        before = known_before(matches, fixtures)[rows]
         errors = seen.margin / np.sqrt(1 + self.curve * self.lead**2) - self.lead
-        scale = self.variance_scale(evidence.known_before(matches, matches))
+        scale = self.variance_scale(known_before(matches, matches))
         excess = np.minimum(errors**2, _WILD) - scale * self.gain**2 * self.strength.forecasts[:, 1]
         doubt = doubt * gain**2 * self.variance_scale(before)
         if self.sport == "goals":
@@ -190,7 +191,7 @@ class FittedKalman(Fitted):
         teams = np.union1d(fixtures.home, fixtures.away)
         belief = self.belief(self.strength, int(fixtures.season[0]), teams)
         gain = self.gain_at(evidence.progress(self.matches, fixtures))
-        scale = self.variance_scale(evidence.known_before(self.matches, fixtures))
+        scale = self.variance_scale(known_before(self.matches, fixtures))
         units = gain * np.sqrt(scale) * evidence.scale(self.matches, fixtures).unit
         return KalmanSampler(self.distribution(fixtures), fixtures, belief, units, cold)
 

@@ -3,17 +3,20 @@
 from types import SimpleNamespace
 
 import numpy as np
+import polars as pl
 import pytest
 
+import leaguecast as lc
 from leaguecast.models.kalman.filter import smoother
 from leaguecast.models.kalman.filter.belief import Belief, Rows, Stint
+from leaguecast.models.kalman.filter.block import FilterBlock
 from leaguecast.models.kalman.filter.dynamics import Dynamics, Effect, EntryTerms, Guess, Process
 from leaguecast.models.kalman.filter.filter import Observed
+from leaguecast.models.kalman.model import Kalman
 
 CLASS, FORM = Process(0.5, 400, 0.8), Process(0.3, 30, 0.6)
 EFFECTS = (Process(0.2), Process(0.1, 90))
 ENTRY = EntryTerms(Guess(-0.4, 0.2), Guess(-0.2, 0.2), Guess(0.5, 0.3))
-EVERYONE = np.ones((4, 6), bool)
 ENTRANT_SD = 0.35
 
 
@@ -32,7 +35,8 @@ def schedule(members, seed=0):
         rows = slice(12 * number, 12 * number + 12)
         assert {*home[rows], *away[rows]} == {*teams}
         played, division = np.isin(np.arange(6), teams), np.zeros(6, int)
-        stints.append(Stint(number, rows, np.array(teams), played, division, division))
+        teams = np.array(teams)
+        stints.append(Stint(number, rows, teams, teams, played, division, division))
     value, offset = rng.normal(size=(2, len(day)))
     noise, zeros = rng.uniform(0.7, 1.2, len(day)), np.zeros(len(day))
     seen = Observed(day.astype(np.int32), value, offset / 5, noise, zeros, zeros + np.inf, zeros)
@@ -44,7 +48,7 @@ def run(laws, rows, stints):
     belief, seasons = Belief.prior(laws, 6, 0, 0), []
     for stint in stints:
         opening = belief.opened(stint.season, stint.teams, stint.first_division)[0]
-        belief, forecasts = opening.after(rows.part(stint.rows))
+        belief, forecasts, _ = opening.after(rows.part(stint.rows), stint.compared)
         belief = belief.closed(stint)
         seasons.append(SimpleNamespace(opening=opening, closing=belief, forecasts=forecasts))
     return seasons
@@ -81,9 +85,12 @@ def test_two_blocks_equal_one_dense_filter_of_attack_and_defence():
         np.testing.assert_allclose(belief.cov[5:, 5:], combine @ p[4:, 4:] @ combine.T, atol=1e-12)
 
 
-def test_forecasts_history_and_smoother_equal_conditioning_one_joint_normal():
+@pytest.mark.parametrize("stretch", [1, 30, 2000])
+def test_forecasts_history_and_smoother_equal_conditioning_one_joint_normal(stretch):
+    """Stretched seasons are so long that form fades away within them."""
     members = [[0, 1, 2, 3], [0, 1, 2, 4, 5], [0, 1, 4, 5]]
     rows, stints, season = schedule(members)
+    rows.seen.day[:] *= stretch
     count = len(season)
 
     def kept(process):
@@ -114,8 +121,9 @@ def test_forecasts_history_and_smoother_equal_conditioning_one_joint_normal():
 
     seasons = run(dynamics(), rows, stints)
     forecasts = np.hstack([each.forecasts[:2] for each in seasons]).T
-    filtered, starts = smoother.replay(Belief.prior(dynamics(), 6, 0, 0), rows, stints, EVERYONE)
-    smoothed = smoother.smoothed(starts, rows)
+    filtered = np.vstack([each.forecasts.ratings for each in seasons])
+    beliefs = [Belief.prior(dynamics(), 6, 0, 0), *(each.closing for each in seasons)]
+    smoothed = smoother.smoothed(beliefs, rows, stints)
     for row, day in enumerate(rows.seen.day):
         earlier = rows.seen.day < day
         expected = given(earlier, h[row], joint[row])[0], given(earlier, h[row])[1]
@@ -164,3 +172,40 @@ def test_a_large_league_equals_one_joint_normal(teams, tolerance):
     np.testing.assert_allclose(closing.mean[classes], gain @ seen.value, atol=tolerance)
     expected = CLASS.sd**2 * np.eye(teams) - gain @ with_class.T
     np.testing.assert_allclose(closing.cov[np.ix_(classes, classes)], expected, atol=tolerance)
+
+
+def test_forgetting_is_fading_of_the_two_sides_alone():
+    rows, stints, _ = schedule([[0, 1, 2, 3]])
+    rows.seen.value[-1] = np.nan
+    kept = run(dynamics(), rows, stints)[0].closing
+    rows.seen.forget[-1] = 0.25
+    lost = run(dynamics(), rows, stints)[0].closing
+    keep = np.ones(len(kept.mean))
+    keep[kept.classes(np.array([rows.home[-1], rows.away[-1]]))[:, None] + [0, 1]] = 0.75
+    fresh = np.diag(kept.laws.variance * (1 - keep**2))
+    np.testing.assert_allclose(lost.mean, kept.mean * keep, atol=1e-12)
+    np.testing.assert_allclose(lost.cov, kept.cov * np.outer(keep, keep) + fresh, atol=1e-12)
+
+
+@pytest.mark.parametrize("league", ["afl", "generic"])
+def test_a_refit_filters_only_the_seasons_that_differ_and_equals_a_first_fit(league, monkeypatch):
+    frame = lc.invent("afl", range(2020, 2025)).matches.frame.drop("^.*_(goals|behinds)$")
+    matches, model, filtered = lc.read_matches(frame, league=league), Kalman(), []
+    corrected = frame.with_columns(pl.col("home_score") + (pl.int_range(pl.len()) == 300))
+    learn = FilterBlock._learn
+    monkeypatch.setattr(
+        FilterBlock, "_learn", lambda block, stint: (filtered.append(stint), learn(block, stint))
+    )
+    for table, seasons in [
+        (matches.before("2022-06-01"), [0, 1, 2]),
+        (matches, [2, 3, 4]),
+        (matches.before("2023-06-01"), [3]),
+        (lc.read_matches(corrected, league=league), [1, 2, 3, 4]),
+    ]:
+        filtered.clear()
+        again = model.fit(table)
+        assert [stint.season for stint in filtered] == seasons
+        afresh = Kalman().fit(table)
+        assert again.ratings().equals(afresh.ratings())
+        assert again.history().equals(afresh.history())
+        assert again.details()["smoothed"].equals(afresh.details()["smoothed"])

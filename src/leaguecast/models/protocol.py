@@ -3,7 +3,7 @@
 import datetime as dt
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from copy import copy
 from functools import cached_property
 from typing import Any, ClassVar, Self
@@ -247,7 +247,7 @@ class Fitted(ABC):
         """
         return {}
 
-    def details(self) -> dict[str, pl.DataFrame]:
+    def details(self) -> Mapping[str, pl.DataFrame]:
         """The model's further tables by name, such as its regressions or learnt effects.
 
         Examples:

@@ -5,6 +5,8 @@ the one and totals the other, so the covariance is block-diagonal and each block
 What the margins' blocks learn from is a list of parts, in `evidence`.
 """
 
+from collections import deque
+from collections.abc import Mapping
 from copy import copy
 from functools import cached_property
 from typing import ClassVar, Self
@@ -33,6 +35,7 @@ from leaguecast.models.protocol import Fitted, Model
 from leaguecast.models.sampler import Sampler
 from leaguecast.numeric.arrays import Floats, Ints
 
+_MOST_BLOCKS = 4  # in one fit: results, shots, odds and tempo
 _GOAL_NOISE = 0.85  # a margin's variance in `Goals`, over that of Poisson goals
 _GOAL_SLACK = 0.1  # how much more a league must show before its forecasts widen
 _TOTAL_NOISE = 0.8  # a total's variance over a margin's, until the totals show it
@@ -56,6 +59,11 @@ class Kalman(Model):
     knows_players = True
     knows_futures = True
     evidence: tuple[type[Evidence], ...] = (Results, Shots, Odds, Grounds, Sheets, Futures)
+
+    @cached_property
+    def recent_blocks(self) -> deque[FilterBlock]:
+        """Those of its last fit. The next takes over any seasons whose numbers are all the same."""
+        return deque(maxlen=_MOST_BLOCKS)
 
     def without(self, name: str) -> Self:
         """A copy that lacks one kind of evidence, such as `sheets`, `shots` or `odds`."""
@@ -91,9 +99,9 @@ class FittedKalman(Fitted):
     def __init__(self, model: Kalman, matches: Matches, end: int) -> None:
         super().__init__(model, matches)
         learns_spread = "class_sd" not in model.given(matches.league)
-        self.filters = filters = Filters(model, matches, end, model.evidence, learns_spread)
+        filters = Filters(model, matches, end, model.evidence, learns_spread, model.recent_blocks)
         self.values, self.seen, self.strength = filters.values, filters.seen, filters.strength
-        self.lead = self.filters.lead()
+        self.filters, self.lead = filters, filters.lead()
 
     def _adjustment(self, fixtures: Matches, rows: Ints | slice) -> Floats:
         """What the user's shifts, and evidence outside the filters, add to some margins."""
@@ -110,7 +118,7 @@ class FittedKalman(Fitted):
         rows = Rows.of(
             matches, dynamics, _conditions(matches), value=self.seen.total, offset=mismatch
         )
-        return FilterBlock([Candidate(dynamics)], rows, matches, self.filters.stints)
+        return self.filters.filtered([Candidate(dynamics)], rows, rates=False)
 
     def _gain(self, fixtures: Matches) -> Floats:
         return self.filters.gain_at(scale.progress(self.matches, fixtures))
@@ -194,16 +202,8 @@ class FittedKalman(Fitted):
         home_advantage = tables.effects(self.filters)["estimate"][0]
         return {"home_advantage": home_advantage, "learnt_from": ", ".join(learnt)}
 
-    def details(self) -> dict[str, pl.DataFrame]:
-        smoothed = tables.history(self, self.filters, hindsight=True)
-        details = {
-            "effects": tables.effects(self.filters),
-            "smoothed": smoothed,
-            "best": tables.best_seasons(smoothed),
-        }
-        if Sheets.name in self.filters.evidence:
-            details["players"] = self.players()
-        return details
+    def details(self) -> Mapping[str, pl.DataFrame]:
+        return tables.Details(self, self.filters)
 
     def players(self) -> pl.DataFrame:
         sheets = self.filters.evidence.get(Sheets.name)

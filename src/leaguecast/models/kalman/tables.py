@@ -1,5 +1,7 @@
 """A fitted filter as tables, in points or goals."""
 
+from collections.abc import Iterator, Mapping
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -41,6 +43,29 @@ class Now(NamedTuple):
         layers = filters.layers(gain, np.array([len(matches)]))
         weights = [(layer.block, unit[0] * layer.weight[0]) for layer in layers]
         return cls(season, teams, day, unit[0], gain[0], weights)
+
+
+class Details(Mapping[str, pl.DataFrame]):
+    """The further tables by name. Each is worked out only when it is asked for."""
+
+    def __init__(self, fitted: Fitted, filters: Filters) -> None:
+        smoothed = cache(lambda: history(fitted, filters, hindsight=True))
+        self._makers = {
+            "effects": lambda: effects(filters),
+            "smoothed": smoothed,
+            "best": lambda: best_seasons(smoothed()),
+        }
+        if "sheets" in filters.evidence:
+            self._makers["players"] = fitted.players
+
+    def __getitem__(self, name: str) -> pl.DataFrame:
+        return self._makers[name]()
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._makers)
+
+    def __len__(self) -> int:
+        return len(self._makers)
 
 
 def _with_interval(frame: pl.DataFrame, column: str = "rating") -> pl.DataFrame:

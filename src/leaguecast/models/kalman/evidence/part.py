@@ -4,6 +4,7 @@ Each kind is a subclass of `Evidence`, and `Kalman.evidence` lists them. Margins
 units of one match's noise throughout.
 """
 
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import ClassVar, NamedTuple
@@ -96,7 +97,10 @@ class Evidence:
 
 
 class Filters:
-    """Every part of the evidence, having learnt from the first `end` rows."""
+    """Every part of the evidence, having learnt from the first `end` rows.
+
+    `recent` holds the blocks that the model last filtered, and gets the new ones.
+    """
 
     def __init__(
         self,
@@ -105,10 +109,11 @@ class Filters:
         end: int,
         kinds: Sequence[type[Evidence]],
         learns_spread: bool,
+        recent: deque[FilterBlock],
     ) -> None:
         self.model, self.matches, self.end = model, matches, end
         self.values = values = model.values(matches.league)
-        self.learns_spread = learns_spread
+        self.learns_spread, self.recent = learns_spread, recent
         self.stints, self.seen = stints(matches, end), scale.scaled_results(matches)
         self.shift = np.subtract(*model.shift(matches, matches)) / self.seen.unit  # the user's
         self.gain = self.gain_at(scale.progress(matches, matches))
@@ -157,7 +162,12 @@ class Filters:
     def block(self, candidates: list[Candidate], **observed: Floats | float) -> FilterBlock:
         """A block that has learnt from the history. `Observed` says what the keywords mean."""
         rows = Rows.of(self.matches, candidates[0].dynamics, self.row_features, **observed)
-        return FilterBlock(candidates, rows, self.matches, self.stints)
+        return self.filtered(candidates, rows, rates=True)
+
+    def filtered(self, candidates: list[Candidate], rows: Rows, rates: bool) -> FilterBlock:
+        block = FilterBlock(candidates, rows, self.matches, self.stints, list(self.recent), rates)
+        self.recent.appendleft(block)
+        return block
 
     def margin_block(self, owner: Evidence, teams: Dynamics, reading: Reading) -> FilterBlock:
         """A block that rates the teams by one part's reading, as all the other parts revise it."""

@@ -8,10 +8,9 @@ import numpy as np
 from leaguecast.matches.matches import Matches
 from leaguecast.models.kalman.filter.covariance import Covariance
 from leaguecast.models.kalman.filter.dynamics import PARTS, YEAR, Dynamics, Laws
-from leaguecast.models.kalman.filter.filter import Forecasts, Observed, State, Terms, Trace, learn
+from leaguecast.models.kalman.filter.filter import TRACED, Forecasts, Observed, State, Terms, learn
 from leaguecast.numeric.arrays import Bools, Floats, Ints
 
-_NO_TRACE = Trace.blank(0, np.zeros(0))
 _NOTHING_SEEN = {"value": np.nan, "offset": 0, "noise": 1, "curve": 0, "limit": np.inf, "forget": 0}
 _MOST_RESTORED = 1.2  # what a division's average may be multiplied by, to undo a year's fading
 
@@ -42,6 +41,15 @@ class Rows(NamedTuple):
         seen = Observed._make(column[rows] for column in self.seen)
         return Rows(self.home[rows], self.away[rows], self.effects[rows], seen)
 
+    def count_alike(self, other: "Rows") -> int:
+        """How many of the first rows are exactly the same in another set."""
+        count = min(len(self.home), len(other.home))
+        for own, theirs in zip((*self[:-1], *self.seen), (*other[:-1], *other.seen), strict=True):
+            own, theirs = own[:count], theirs[:count]
+            differs = (own != theirs) & ~(np.isnan(own) & np.isnan(theirs))
+            count = int(differs.nonzero()[0].min(initial=count))
+        return count
+
 
 class Stint(NamedTuple):
     """A season's run of rows. Divisions are numbers, and the chosen competition's is 0."""
@@ -49,6 +57,7 @@ class Stint(NamedTuple):
     season: int
     rows: slice
     teams: Ints
+    compared: Ints  # those of them that make up the average side
     played: Bools  # for every team, whether it has a result in those rows
     first_division: Ints  # for every team, that of its first match
     main_division: Ints  # and that of most of its matches
@@ -117,16 +126,26 @@ class Belief:
         coefficient[:, 2 * PARTS :] = rows.effects
         return Terms(state, coefficient)
 
-    def after(self, rows: Rows, trace: Trace = _NO_TRACE) -> tuple["Belief", Forecasts]:
-        """Having learnt from rows of this season; and each row's forecast from earlier days."""
-        laws, clock = self.laws, np.full(len(self.mean), self.day)
+    def after(
+        self, rows: Rows, compared: Ints | None = None, traced: bool = False
+    ) -> tuple["Belief", Forecasts, Floats]:
+        """Having learnt from rows of this season; what was found on the way; and any trace.
+
+        Ratings are found only if some teams are `compared`, and are against their average.
+        """
+        laws, cov, size = self.laws, Covariance.copy_of(self.cov), len(self.mean)
+        average = np.zeros((0 if compared is None else PARTS, size))
+        if compared is not None:
+            parts = np.arange(PARTS)[:, None]
+            average[parts, self.classes(compared) + parts] = 1 / len(compared)
         state = State(
-            self.mean.copy(), Covariance.copy_of(self.cov), clock, laws.variance, laws.rate
+            self.mean.copy(), cov, laws.variance, laws.rate, average, average @ cov.matrix
         )
+        trace = np.zeros((TRACED * len(rows.home) if traced else 0, size), cov.matrix.dtype)
         forecasts = Forecasts.blank(len(rows.home))
-        learn(state, self.terms(rows), rows.seen, self.dynamics.tail, forecasts, trace)
+        learn(state, self.day, self.terms(rows), rows.seen, self.dynamics.tail, forecasts, trace)
         last_day = int(rows.seen.day.max(initial=self.day))
-        return replace(self, mean=state.mean, cov=state.cov.matrix, day=last_day), forecasts
+        return replace(self, mean=state.mean, cov=cov.matrix, day=last_day), forecasts, trace
 
     def closed(self, stint: Stint) -> "Belief":
         """With a note of who played in a stint, and where."""
@@ -183,8 +202,17 @@ class Move(NamedTuple):
     mix: Floats  # [new state, sum]
 
     def of(self, old: Floats) -> Floats:
-        """Applied to a vector, or to each row of a matrix."""
-        return old.take(self.source, axis=-1) * self.keep + old @ self.sums.T @ self.mix.T
+        """Applied to a vector, or to each row of a matrix, in its own precision."""
+        new = old.take(self.source, axis=-1)
+        new *= self.keep.astype(old.dtype)
+        new += old @ self.sums.T.astype(old.dtype) @ self.mix.T.astype(old.dtype)
+        return new
+
+    def transposed(self) -> "Move":
+        kept = np.flatnonzero(self.keep)
+        source, keep = np.zeros(self.sums.shape[1], int), np.zeros(self.sums.shape[1])
+        source[self.source[kept]], keep[self.source[kept]] = kept, self.keep[kept]
+        return Move(source, keep, self.mix.T, self.sums.T)
 
 
 class _Turn:

@@ -6,7 +6,7 @@ One that falls far behind is dropped, so a long history costs little more than o
 whose parameters are known is the same thing with a single candidate.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
@@ -19,8 +19,8 @@ from leaguecast.models.features import known_before, running
 from leaguecast.models.kalman.filter.belief import Belief, Rows, Stint
 from leaguecast.models.kalman.filter.dynamics import Dynamics
 from leaguecast.models.kalman.filter.filter import Forecasts
-from leaguecast.models.kalman.filter.smoother import replay, smoothed
-from leaguecast.models.kalman.filter.stints import check_size, compared, first_divisions
+from leaguecast.models.kalman.filter.smoother import smoothed
+from leaguecast.models.kalman.filter.stints import check_size, first_divisions
 from leaguecast.models.kalman.scale import known_through
 from leaguecast.numeric.arrays import Bools, Floats, Ints
 from leaguecast.numeric.jit import kernel
@@ -51,14 +51,26 @@ class Run:
     """A candidate's way through the history, as far as row `end`."""
 
     candidate: Candidate
-    first: Belief
-    last: Belief
-    forecasts: Forecasts
     rows: Rows
+    forecasts: Forecasts
+    beliefs: list[Belief]  # before any match, and then as each stint that it has reached left it
     end: int = 0
 
-    def learn(self, rows: slice) -> None:
-        self.last, forecasts = self.last.after(self.rows.part(rows))
+    @property
+    def last(self) -> Belief:
+        return self.beliefs[-1]
+
+    def learn(self, rows: slice, compared: Ints | None) -> None:
+        self.beliefs[-1], forecasts, _ = self.last.after(self.rows.part(rows), compared)
+        self._keep(rows, forecasts)
+
+    def follow(self, other: "Run", stints: int, end: int) -> None:
+        """Take over another run's first stints, which end at this row."""
+        rows = slice(0, min(end, other.end))
+        self.beliefs = other.beliefs[: stints + 1]
+        self._keep(rows, (whole[rows] for whole in other.forecasts))
+
+    def _keep(self, rows: slice, forecasts: Iterable[Floats]) -> None:
         for whole, part in zip(self.forecasts, forecasts, strict=True):
             whole[rows] = part
         self.end = rows.stop
@@ -88,39 +100,71 @@ class Scorecard(NamedTuple):
 
 
 class FilterBlock:
-    """`weights` is `[run, row]`: each run's share before each row, and after the last."""
+    """`weights` is `[run, row]`: each run's share before each row, and after the last.
+
+    Args:
+        earlier: Other blocks. Stints that one of them has filtered from the very same numbers are
+            not filtered again, so a refit costs only the seasons that differ.
+        rates: Whether to record the ratings after each day.
+    """
 
     def __init__(
-        self, candidates: list[Candidate], rows: Rows, matches: Matches, stints: list[Stint]
+        self,
+        candidates: list[Candidate],
+        rows: Rows,
+        matches: Matches,
+        stints: list[Stint],
+        earlier: Iterable["FilterBlock"] = (),
+        rates: bool = True,
     ) -> None:
+        self.candidates, self.rates = candidates, rates
         self.rows, self.matches, self.stints = rows, matches, stints
         self.runs, opening = [], (int(matches.day[0]), int(matches.season[0]))
         for candidate in candidates:
             prior = Belief.prior(candidate.dynamics, len(matches.teams), *opening)
-            self.runs.append(Run(candidate, prior, prior, Forecasts.blank(len(matches)), rows))
+            self.runs.append(Run(candidate, rows, Forecasts.blank(len(matches)), [prior]))
         self.weights = np.ones((len(candidates), len(matches) + 1))
-        self._record = _first_record(candidates)
-        _weigh(self._record, np.inf, self.weights[:, 0])
-        for stint in stints:
+        self._records = [_first_record(candidates)]  # at first, and then after each stint
+        _weigh(self._records[0], np.inf, self.weights[:, 0])
+        for other in earlier:
+            self._follow(other)
+        for stint in stints[len(self._records) - 1 :]:
             self._learn(stint)
         end = stints[-1].rows.stop if stints else 0
         self.weights[:, end:] = self.weights[:, [end]]
 
+    def _follow(self, other: "FilterBlock") -> None:
+        """Take over the first stints from another block, for as long as nothing in them differs."""
+        if (self.candidates, self.rates) != (other.candidates, other.rates):
+            return
+        alike, shared = self.rows.count_alike(other.rows), 0
+        for own, theirs in zip(self.stints, other.stints, strict=False):
+            if own.rows.stop > alike or not all(map(np.array_equal, own, theirs)):
+                break
+            shared += 1
+        if shared >= len(self._records):
+            end = self.stints[shared - 1].rows.stop
+            self._records = other._records[: shared + 1]
+            self.weights[:, : end + 1] = other.weights[:, : end + 1]
+            for run, theirs in zip(self.runs, other.runs, strict=True):
+                run.follow(theirs, shared, end)
+
     def _learn(self, stint: Stint) -> None:
+        self._records.append(Scorecard._make(each.copy() for each in self._records[-1]))
         for run in self.survivors:
-            run.last = run.last.opened(stint.season, stint.teams, stint.first_division)[0]
+            run.beliefs.append(run.last.opened(stint.season, stint.teams, stint.first_division)[0])
         for batch in self._batches(stint):
             for run in self.survivors:
-                run.learn(batch)
+                run.learn(batch, stint.compared if self.rates else None)
             if len(self.runs) > 1:
                 errors = np.array([run.forecasts.error[batch] for run in self.runs])
                 variances = np.array([run.forecasts.error_variance[batch] for run in self.runs])
                 weights = np.empty(errors.shape)
                 day, hopeless = self.matches.day[batch], _hopeless(len(stint.teams), batch.start)
-                _judge(self._record, day, errors, variances, hopeless, weights)
+                _judge(self._records[-1], day, errors, variances, hopeless, weights)
                 self.weights[:, batch.start + 1 : batch.stop + 1] = weights
         for run in self.survivors:
-            run.last = run.last.closed(stint)
+            run.beliefs[-1] = run.last.closed(stint)
 
     def _batches(self, stint: Stint) -> Iterator[slice]:
         """The rows in runs of whole days, which are short while there is a candidate to drop."""
@@ -145,7 +189,7 @@ class FilterBlock:
     @property
     def survivors(self) -> list[Run]:
         """The runs that have not been dropped."""
-        return list(compress(self.runs, self._record.alive))
+        return list(compress(self.runs, self._records[-1].alive))
 
     @cached_property
     def expected(self) -> Floats:
@@ -192,19 +236,16 @@ class FilterBlock:
 
     def average(self, estimates: list[Estimate]) -> Estimate:
         """One estimate, from one by each of `survivors`."""
-        return mixed(self.weights[self._record.alive, -1], estimates)
+        return mixed(self.weights[self._records[-1].alive, -1], estimates)
 
     def ratings(self, hindsight: bool) -> Estimate:
         """`[side, row]`: the ratings after each row's day, as they stood or given every result."""
-        through, counted, estimates = known_through(self.matches), compared(self.matches), []
+        through, estimates = known_through(self.matches), []
         for run in self.survivors if hindsight else self.runs:
-            reached = [
-                stint._replace(rows=slice(stint.rows.start, min(stint.rows.stop, run.end)))
-                for stint in self.stints
-                if stint.rows.start < run.end
-            ]
-            as_they_stood, starts = replay(run.first, self.rows, reached, counted)
-            mean, variance = (smoothed(starts, self.rows) if hindsight else as_they_stood).T
+            ratings = run.forecasts.ratings
+            mean, variance = (
+                smoothed(run.beliefs, self.rows, self.stints) if hindsight else ratings
+            ).T
             estimates.append(Estimate(mean, variance * run.scale[through]))
         return self.average(estimates) if hindsight else mixed(self.weights[:, through], estimates)
 

@@ -1,7 +1,6 @@
 """The Kalman filter's kernels. This is where a rating moves after a match.
 
-They know nothing of teams or sports. A match observes a few states, each times a coefficient. A
-state is moved through time only when a match needs it, which is exact.
+They know nothing of teams or sports. A match observes a few states, each times a coefficient.
 """
 
 from typing import Any, NamedTuple
@@ -9,12 +8,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from leaguecast.models.kalman.filter import covariance
-from leaguecast.models.kalman.filter.covariance import Covariance, add, dot
+from leaguecast.models.kalman.filter.covariance import Covariance, add, combined
 from leaguecast.models.kalman.filter.dynamics import PARTS
 from leaguecast.numeric.arrays import Floats, Ints
 from leaguecast.numeric.jit import inline, kernel
 
 TEAM_TERMS = 2 * PARTS  # a match's first terms are the home side's states, then the away side's
+# The smoother's trace has three rows a match, each of every state's covariance with something.
+# A day has one for each match's error, in SDs, and then one for each side's rating after the day.
+TRACED = 3
 
 
 class State(NamedTuple):
@@ -22,9 +24,10 @@ class State(NamedTuple):
 
     mean: Floats
     cov: Covariance
-    clock: Ints  # the day to which each state has been moved
     variance: Floats  # in the long run
     rate: Floats  # of fading, a day
+    average: Floats  # [part, state]: each state's weight in the average side's class, and its form
+    with_average: Floats  # [part, state]: each state's covariance with those two
 
 
 class Terms(NamedTuple):
@@ -53,80 +56,62 @@ class Forecasts(NamedTuple):
     doubt: Floats  # the variance of the teams' part of that
     error: Floats  # given all earlier rows, even the same day's; NaN if nothing was learnt
     error_variance: Floats
+    ratings: Floats  # [match, side, mean or variance]: against the average side, after the day
 
     @classmethod
     def blank(cls, matches: int) -> "Forecasts":
-        return cls(np.zeros(matches), np.zeros(matches), np.full(matches, np.nan), np.ones(matches))
-
-
-class Trace(NamedTuple):
-    """What a pass records for the rating history and the smoother."""
-
-    average: Floats  # each state's weight in the average side; empty if nothing is to be recorded
-    ratings: Floats  # [match, side, 2]: the mean and variance against that side, after the day
-    with_state: Floats  # [match, side, state]: that rating's covariance with each state
-    gain: Floats  # [match, state]: how far each state moved, for each unit of error
-    surprise: Floats  # [match, 2]: the error over its variance, and one over that variance
-
-    @classmethod
-    def blank(cls, matches: int, average: Floats, for_smoother: bool = False) -> "Trace":
-        """Only the smoother needs the last three, which are large. Otherwise they have no rows."""
-        states, kept = len(average), matches if for_smoother else 0
-        return cls(
-            average,
-            ratings=np.zeros((matches, 2, 2)),
-            with_state=np.zeros((kept, 2, states)),
-            gain=np.zeros((kept, states)),
-            surprise=np.zeros((kept, 2)),
-        )
+        errors = np.full(matches, np.nan), np.ones(matches)
+        return cls(np.zeros(matches), np.zeros(matches), *errors, np.zeros((matches, 2, 2)))
 
 
 @inline
-def _fade(state: State, one: int, keep: float) -> None:
-    """Keep a share of one state, and make up its long-run variance with fresh chance."""
-    state.mean[one] *= keep
-    covariance.rescale(state.cov, one, keep, state.variance[one] * (1 - keep**2))
+def _fade(state: State, keep: Floats) -> None:
+    """Keep a share of each state. The average side keeps the same shares as the last team."""
+    for one in range(len(keep)):
+        state.mean[one] *= keep[one]
+    covariance.fade(state.cov, keep, state.variance)
+    for part in range(len(state.average)):
+        kept, with_average = keep[part - PARTS], state.with_average[part]
+        for one in range(len(keep)):
+            fresh = state.variance[one] * (1 - keep[one] ** 2) * state.average[part, one]
+            with_average[one] = with_average[one] * keep[one] * kept + fresh
 
 
 @inline
-def _move_to(state: State, one: int, day: int) -> None:
-    if day > state.clock[one] and state.rate[one] > 0:
-        _fade(state, one, np.exp(state.rate[one] * (state.clock[one] - day)))
-        state.clock[one] = day
+def _pass_days(state: State, days: int, keep: Floats) -> None:
+    """All teams fade alike, so few shares need working out."""
+    for one in range(len(keep)):
+        is_known = one >= PARTS and state.rate[one] == state.rate[one - PARTS]
+        keep[one] = keep[one - PARTS] if is_known else np.exp(-state.rate[one] * days)
+    _fade(state, keep)
 
 
 @inline
-def _forecast(state: State, terms: Terms, match: int, day: int, forecasts: Forecasts) -> None:
-    states, coefficients = terms.state[match], terms.coefficient[match]
-    expected = 0.0
-    for term in range(len(states)):
-        if coefficients[term] != 0:
-            _move_to(state, states[term], day)
-            expected += coefficients[term] * state.mean[states[term]]
-    doubt = covariance.variance_of(state.cov, states[:TEAM_TERMS], coefficients)
-    forecasts.expected[match], forecasts.doubt[match] = expected, doubt
+def _forget(state: State, states: Ints, share: float, keep: Floats) -> None:
+    """Lose a share of a few states. The average side's variance is unknown from then on."""
+    keep.fill(1)
+    for one in states:
+        keep[one] = 1 - share
+    _fade(state, keep)
+    state.with_average.fill(np.nan)
 
 
 @inline
 def _compare(
-    state: State, terms: Terms, seen: Observed, match: int, with_match: Floats
+    state: State, states: Ints, coefficients: Floats, seen: Observed, match: int, with_match: Floats
 ) -> tuple[float, float]:
     """A match's error, and that error's variance. `with_match` gets each state's share in it."""
-    states, coefficients = terms.state[match], terms.coefficient[match]
     covariance.covariances_with(state.cov, states, coefficients, with_match)
-    expected, variance = seen.offset[match], seen.noise[match]
-    for term in range(len(states)):
-        expected += coefficients[term] * state.mean[states[term]]
-        variance += coefficients[term] * with_match[states[term]]
+    expected = seen.offset[match] + combined(state.mean, states, coefficients)
+    variance = seen.noise[match] + combined(with_match, states, coefficients)
     straightened = seen.value[match] / np.sqrt(1 + seen.curve[match] * expected**2)
     return straightened - expected, variance
 
 
 @inline
-def _discounted(error: float, variance: float, tail: float) -> float:
+def discounted(error: Any, variance: Any, tail: float) -> Any:
     """Less of a surprising error. The mean slope stays near one, so variances stay honest."""
-    discounted: float = error * np.sqrt((1 + 3 * tail) / (1 + tail * error**2 / variance))
-    return discounted
+    return error * np.sqrt((1 + 3 * tail) / (1 + tail * error**2 / variance))
 
 
 @inline
@@ -138,57 +123,71 @@ def _update(state: State, with_match: Floats, error: float, variance: float) -> 
 
 @kernel
 def learn(
-    state: State, terms: Terms, seen: Observed, tail: float, forecasts: Forecasts, trace: Trace
+    state: State,
+    day: int,
+    terms: Terms,
+    seen: Observed,
+    tail: float,
+    found: Forecasts,
+    trace: Floats,
 ) -> None:
-    """Forecast each day's matches, and then learn from them. The states end on the last day."""
-    size, tracing = len(state.mean), len(trace.average) > 0
-    with_match = np.empty(size)
-    first: Any = np.int64(0)  # for a plain 0, Numba would compile `_record_ratings` twice
+    """From `day` on, forecast each day's matches and then learn from them.
+
+    `trace` is large, so it has no rows unless the smoother needs it.
+    """
+    with_match, work = np.empty(len(state.mean)), np.empty(len(state.mean))
+    first = 0
     while first < len(seen.day):
-        today, end = seen.day[first], first
-        while end < len(seen.day) and seen.day[end] == today:
-            _forecast(state, terms, end, today, forecasts)
+        if seen.day[first] > day:
+            _pass_days(state, seen.day[first] - day, work)
+            day = seen.day[first]
+        end = first
+        while end < len(seen.day) and seen.day[end] == seen.day[first]:
+            states, coefficients = terms.state[end], terms.coefficient[end]
+            found.expected[end] = combined(state.mean, states, coefficients)
+            found.doubt[end] = covariance.variance_of(state.cov, states[:TEAM_TERMS], coefficients)
             end += 1
-        if tracing or end == len(seen.day):
-            for one in range(size):
-                _move_to(state, one, today)
         for match in range(first, end):
+            states, coefficients = terms.state[match], terms.coefficient[match]
             if np.isnan(seen.value[match]):
                 if seen.forget[match] > 0:
-                    for term in range(TEAM_TERMS):
-                        _fade(state, terms.state[match, term], 1 - seen.forget[match])
+                    _forget(state, states[:TEAM_TERMS], seen.forget[match], work)
                 continue
-            error, variance = _compare(state, terms, seen, match, with_match)
+            error, variance = _compare(state, states, coefficients, seen, match, with_match)
             if abs(error) > seen.limit[match]:
                 continue
-            forecasts.error[match], forecasts.error_variance[match] = error, variance
-            error = _discounted(error, variance, tail)
-            _update(state, with_match, error, variance)
-            if len(trace.gain):
-                add(trace.gain[match], 1 / variance, with_match)
-                trace.surprise[match, 0] = error / variance
-                trace.surprise[match, 1] = 1 / variance
-        if tracing:
-            _record_ratings(state, terms, first, end, trace)
+            found.error[match], found.error_variance[match] = error, variance
+            _update(state, with_match, discounted(error, variance, tail), variance)
+            for with_average in state.with_average:
+                shared = combined(with_average, states, coefficients)
+                add(with_average, -shared / variance, with_match)
+            if len(trace):
+                add(trace[2 * first + match], 1 / np.sqrt(variance), with_match)
+        if len(state.average):
+            _record_ratings(state, terms, range(first, end), found, trace, work)
         first = end
     covariance.make_whole(state.cov)
 
 
-@kernel
-def _record_ratings(state: State, terms: Terms, first: int, end: int, trace: Trace) -> None:
+@inline
+def _record_ratings(
+    state: State, terms: Terms, matches: range, found: Forecasts, trace: Floats, work: Floats
+) -> None:
     """Both sides of each of these matches, against the average side."""
-    size = len(state.mean)
-    with_average, with_state, ones = np.empty(size), np.empty(size), np.ones(PARTS)
-    covariance.covariances_with(state.cov, np.arange(size), trace.average, with_average)
-    for match in range(first, end):
+    with_average, average, average_variance = work, 0.0, 0.0
+    for one in range(len(work)):
+        weight = state.average[0, one] + state.average[1, one]
+        with_average[one] = state.with_average[0, one] + state.with_average[1, one]
+        average += weight * state.mean[one]
+        average_variance += weight * with_average[one]
+    for match in matches:
+        ones = terms.coefficient[match, :PARTS]
         for side in range(2):
             own = terms.state[match, side * PARTS : (side + 1) * PARTS]
-            if len(trace.with_state):
-                with_state = trace.with_state[match, side]
-            covariance.covariances_with(state.cov, own, ones, with_state)
-            add(with_state, -1.0, with_average)
-            rating, variance = -dot(trace.average, state.mean), -dot(trace.average, with_state)
-            for one in own:
-                rating += state.mean[one]
-                variance += with_state[one]
-            trace.ratings[match, side, 0], trace.ratings[match, side, 1] = rating, variance
+            variance = covariance.variance_of(state.cov, own, ones) + average_variance
+            found.ratings[match, side, 0] = combined(state.mean, own, ones) - average
+            found.ratings[match, side, 1] = variance - 2 * combined(with_average, own, ones)
+            if len(trace):
+                with_rating = trace[matches.stop + 2 * match + side]
+                covariance.covariances_with(state.cov, own, ones, with_rating)
+                add(with_rating, -1.0, with_average)

@@ -1,4 +1,4 @@
-"""Ratings through history: as they stood after each day, and with the hindsight of later results.
+"""Ratings through history, with the hindsight of later results.
 
 The smoother is the modified Bryson-Frazier form (Bierman 1977), which inverts no matrix. A season
 is filtered again just before it is smoothed, so only one season's trace is held at a time.
@@ -8,12 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from leaguecast.models.kalman.filter.belief import Belief, Move, Rows, Stint
-from leaguecast.models.kalman.filter.covariance import add, dot
-from leaguecast.models.kalman.filter.dynamics import PARTS
-from leaguecast.models.kalman.filter.filter import Terms, Trace
-from leaguecast.numeric.arrays import Bools, Floats, Ints
+from leaguecast.models.features import runs_of_equals
+from leaguecast.models.kalman.filter.belief import Belief, Rows, Stint
+from leaguecast.models.kalman.filter.covariance import add, combined
+from leaguecast.models.kalman.filter.filter import TRACED, Terms, discounted
+from leaguecast.numeric.arrays import Floats, Ints
 from leaguecast.numeric.jit import inline, kernel
+
+_MOST_FADING = 10  # the log of how far a state may fade in a spell, which is undone by dividing
 
 
 class Hindsight(NamedTuple):
@@ -23,110 +25,86 @@ class Hindsight(NamedTuple):
     information: Floats  # between two covariances, it gives the fall in the variance
 
 
-class SeasonStart(NamedTuple):
-    """Where a stint's way through the filter began."""
-
-    stint: Stint
-    opening: Belief
-    move: Move  # from the last stint's closing state to `opening`
-    average: Floats  # each state's weight in the season's average side
-
-
-def replay(
-    belief: Belief, rows: Rows, stints: list[Stint], compared: Bools
-) -> tuple[Floats, list[SeasonStart]]:
-    """Filter the stints in turn from this belief, and record the ratings.
-
-    They are `[row, side, 2]`: the mean and variance against the average side, after the day.
-    `compared` is `[season, team]`: whether a team counts towards the average side.
-    """
-    ratings, starts = np.zeros((len(rows.home), 2, 2)), []
-    for stint in stints:
+def smoothed(before: list[Belief], rows: Rows, stints: list[Stint]) -> Floats:
+    """`[row, side, mean or variance]` of the ratings, from the belief before each stint."""
+    ratings, later = np.zeros((len(rows.home), 2, 2)), None
+    for belief, stint in reversed(list(zip(before, stints, strict=False))):
         opening, move = belief.opened(stint.season, stint.teams, stint.first_division)
-        average, part = _average_side(opening, stint, compared), rows.part(stint.rows)
-        trace = Trace.blank(len(part.home), average)
-        belief = opening.after(part, trace)[0].closed(stint)
-        ratings[stint.rows] = trace.ratings
-        starts.append(SeasonStart(stint, opening, move, average))
-    return ratings, starts
-
-
-def smoothed(starts: list[SeasonStart], rows: Rows) -> Floats:
-    """As a replay's ratings, but given every result."""
-    ratings = np.zeros((len(rows.home), 2, 2))
-    size = len(starts[-1].opening.mean) if starts else 0
-    later = Hindsight(np.zeros(size), np.zeros((size, size)))
-    for start in reversed(starts):
-        belief, part = start.opening, rows.part(start.stint.rows)
-        trace = Trace.blank(len(part.home), start.average, for_smoother=True)
-        belief.after(part, trace)
-        elapsed = np.diff(part.seen.day, prepend=belief.day).astype(np.int64)
-        _smooth(later, belief.laws.rate, belief.terms(part), elapsed, trace)
-        ratings[start.stint.rows] = trace.ratings
-        move = start.move.of(np.eye(start.move.sums.shape[1])).T  # as a matrix
-        later = Hindsight(later.pull @ move, move.T @ later.information @ move)
+        later = later or Hindsight(np.zeros_like(opening.mean), np.zeros_like(opening.cov))
+        ratings[stint.rows], later = _season(opening, rows.part(stint.rows), stint.compared, later)
+        back = move.transposed()
+        later = Hindsight(back.of(later.pull), back.of(back.of(later.information).T))
     return ratings
 
 
-def _average_side(belief: Belief, stint: Stint, compared: Bools) -> Floats:
-    counted = stint.teams[compared[stint.season, stint.teams]]
-    teams = counted if len(counted) else stint.teams
-    average = np.zeros(len(belief.mean))
-    for part in range(PARTS):
-        average[belief.classes(teams) + part] = 1 / len(teams)
-    return average
+def _season(
+    start: Belief, rows: Rows, compared: Ints, later: Hindsight
+) -> tuple[Floats, Hindsight]:
+    """A season's smoothed ratings, and the hindsight at its start."""
+    _, found, trace = start.after(rows, compared, traced=True)
+    day, rate, (states, coefficients) = rows.seen.day, start.laws.rate, start.terms(rows)
+    # Each match is put in SDs of its error. One that taught nothing then counts for nothing.
+    per_sd = ~np.isnan(found.error) / np.sqrt(found.error_variance)
+    errors = np.nan_to_num(discounted(found.error, found.error_variance, start.dynamics.tail))
+    errors, coefficients = errors * per_sd, coefficients * per_sd[:, None]
+    match_of = np.full(len(trace), -1)  # the match whose error a row of the trace is about
+    match_of[np.arange(len(day)) + 2 * np.searchsorted(day, day)] = np.arange(len(day))
+
+    later = Hindsight._make(each.astype(trace.dtype, "C") for each in later)
+    revisions = np.zeros((len(trace), 2))
+    for spell in reversed(runs_of_equals(day * rate.max() // _MOST_FADING)):
+        # Once each state is measured by what will be left of it at a spell's end, nothing fades.
+        days, which = np.unique(day[spell], return_inverse=True)
+        keep = np.exp(np.outer(days - days[-1], rate)).astype(trace.dtype)
+        own = slice(TRACED * spell[0], TRACED * (spell[-1] + 1))
+        trace[own] *= keep[which.repeat(TRACED)]
+        coefficients[spell] /= keep[which[:, None], states[spell]]
+        terms = Terms(states, coefficients)
+        _work_back(later, terms, errors, match_of[own], trace[own], revisions[own])
+        earlier = day[spell[0] - 1] if spell[0] else start.day
+        keep = np.exp(rate * (earlier - days[-1])).astype(trace.dtype)
+        later = Hindsight(later.pull * keep, later.information * np.outer(keep, keep))
+    return found.ratings + revisions[match_of < 0].reshape(-1, 2, 2), later
 
 
 @kernel
-def _smooth(later: Hindsight, rate: Floats, terms: Terms, elapsed: Ints, trace: Trace) -> None:
-    """Work back through a season a day at a time, revising the ratings in `trace`."""
-    work = np.empty(len(later.pull))
-    end = len(elapsed)
-    while end > 0:
-        first = end - 1
-        while first > 0 and elapsed[first] == 0:
-            first -= 1
-        for match in range(first, end):
-            for side in range(2):
-                with_state = trace.with_state[match, side]
-                _multiply(later.information, with_state, work)
-                trace.ratings[match, side, 0] += dot(with_state, later.pull)
-                trace.ratings[match, side, 1] -= dot(with_state, work)
-        for match in range(end - 1, first - 1, -1):
-            _take_in(later, terms, trace, match, work)
-        _go_back(later, rate, elapsed[first], work)
-        end = first
+def _work_back(
+    later: Hindsight, terms: Terms, errors: Floats, match_of: Ints, trace: Floats, revisions: Floats
+) -> None:
+    """Find how hindsight changes the mean and variance of each row, taking in each match in turn.
+
+    Nearly all the work is to multiply the rows by the information, so that is done in batches.
+    """
+    size = 3 + len(later.pull) // 8
+    for end in range(len(trace), 0, -size):
+        first = max(end - size, 0)
+        batch = trace[first:end]
+        informed = np.dot(batch, later.information)
+        for row in range(len(batch) - 1, -1, -1):
+            moved, fall = np.dot(batch[row], later.pull), np.dot(batch[row], informed[row])
+            revisions[first + row, 0], revisions[first + row, 1] = moved, -fall
+            match = match_of[first + row]
+            if match < 0:
+                continue
+            states, coefficients, change = (
+                terms.state[match],
+                terms.coefficient[match],
+                informed[row],
+            )
+            _add_terms(later.pull, errors[match] - moved, states, coefficients)
+            _add_terms(change, -(1 + fall) / 2, states, coefficients)
+            # The information loses the outer product of `change` and the terms, and its transpose.
+            for term, one in enumerate(states):
+                add(later.information[one], -coefficients[term], change)
+            for other in range(len(change)):
+                _add_terms(later.information[other], -change[other], states, coefficients)
+            for earlier in range(row):
+                add(informed[earlier], -combined(batch[earlier], states, coefficients), change)
+                _add_terms(informed[earlier], -np.dot(batch[earlier], change), states, coefficients)
 
 
 @inline
-def _take_in(later: Hindsight, terms: Terms, trace: Trace, match: int, work: Floats) -> None:
-    """Count one more match among the later ones."""
-    states, coefficients, gain = terms.state[match], terms.coefficient[match], trace.gain[match]
-    _multiply(later.information, gain, work)
-    news = trace.surprise[match, 0] - dot(gain, later.pull)
-    certainty = trace.surprise[match, 1] + dot(gain, work)
-    for term in range(len(states)):
-        work[states[term]] -= certainty * coefficients[term] / 2
-    for term in range(len(states)):
+def _add_terms(target: Floats, amount: float, states: Ints, coefficients: Floats) -> None:
+    for term, one in enumerate(states):
         if coefficients[term] != 0:
-            later.pull[states[term]] += news * coefficients[term]
-            for other in range(len(work)):
-                later.information[states[term], other] -= coefficients[term] * work[other]
-                later.information[other, states[term]] -= coefficients[term] * work[other]
-
-
-@inline
-def _go_back(later: Hindsight, rate: Floats, days: int, keep: Floats) -> None:
-    for one in range(len(keep)):
-        keep[one] = np.exp(-rate[one] * days)
-    for one in range(len(keep)):
-        later.pull[one] *= keep[one]
-        for other in range(len(keep)):
-            later.information[one, other] *= keep[one] * keep[other]
-
-
-@inline
-def _multiply(symmetric: Floats, vector: Floats, product: Floats) -> None:
-    product.fill(0)
-    for one in range(len(vector)):
-        add(product, vector[one], symmetric[one])
+            target[one] += amount * coefficients[term]

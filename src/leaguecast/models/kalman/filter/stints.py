@@ -8,7 +8,7 @@ from leaguecast.limits import MAX_ACTIVE_TEAMS
 from leaguecast.matches.matches import Matches
 from leaguecast.models.features import remembered
 from leaguecast.models.kalman.filter.belief import Stint
-from leaguecast.numeric.arrays import Bools, Ints
+from leaguecast.numeric.arrays import Ints
 
 
 @remembered
@@ -17,31 +17,38 @@ def stints(matches: Matches, end: int) -> list[Stint]:
     day = matches.day[:end]
     last_of_day = np.searchsorted(day, day, "right") - 1
     season = np.maximum.accumulate(matches.season[:end])[last_of_day]
-    starts = np.flatnonzero(np.diff(season, prepend=-1)).tolist()
-    return [
-        _stint(matches, int(season[first]), slice(first, last))
-        for first, last in zip(starts, [*starts[1:], end], strict=False)
-    ]
+    is_first = np.diff(season, prepend=-1) > 0
+    seasons, number = season[is_first], is_first.cumsum() - 1
+    sides, has_result = np.array([matches.home, matches.away])[:, :end], matches.played[:end]
+    listed = matches.active[seasons]  # [stint, team]
+    played = np.zeros_like(listed)
+    listed[number, sides] = played[number[has_result], sides[:, has_result]] = True
+    compared = listed
+    if not matches.in_competition.all():
+        compared = listed & matches.take(matches.in_competition).active[seasons]
+    found, edges = [], [*np.flatnonzero(is_first).tolist(), end]
+    for at, each in enumerate(seasons.tolist()):
+        rows, teams = slice(edges[at], edges[at + 1]), np.flatnonzero(listed[at])
+        check_size(len(teams), matches.seasons[each])
+        average_of = np.flatnonzero(compared[at]) if compared[at].any() else teams
+        divisions = first_divisions(matches, each), _main_divisions(matches, rows)
+        found.append(Stint(each, rows, teams, average_of, played[at], *divisions))
+    return found
 
 
-def _stint(matches: Matches, season: int, rows: slice) -> Stint:
-    sides = np.array([matches.home[rows], matches.away[rows]])
-    teams = np.union1d(sides, np.flatnonzero(matches.active[season]))
-    check_size(len(teams), matches.seasons[season])
-    played = np.zeros(len(matches.teams), bool)
-    played[sides[:, matches.played[rows]]] = True
+def _main_divisions(matches: Matches, rows: slice) -> Ints:
+    """For every team, the division of most of its matches in some rows."""
     division = _divisions(matches)[rows]
     appearances = np.zeros((len(matches.teams), division.max() + 1), int)
     if division.any():
-        np.add.at(appearances, (sides, division), 1)
-    first_division = first_divisions(matches, season)
-    return Stint(season, rows, teams, played, first_division, appearances.argmax(axis=1))
+        np.add.at(appearances, ([matches.home[rows], matches.away[rows]], division), 1)
+    return appearances.argmax(axis=1)
 
 
 def first_divisions(matches: Matches, season: int) -> Ints:
     """For every team, the division of its first match of a season; 0 if it has none."""
     found = np.zeros(len(matches.teams), np.int64)
-    if _divisions(matches).any():
+    if not matches.in_competition.all():
         rows = np.flatnonzero(matches.season == season)
         sides = np.column_stack([matches.home[rows], matches.away[rows]])
         teams, first = np.unique(sides, return_index=True)
@@ -58,13 +65,6 @@ def _divisions(matches: Matches) -> Ints:
     in_order = pl.Enum(names.drop_nulls().unique(maintain_order=True))
     numbers = names.cast(in_order).to_physical().cast(pl.Int64).fill_null(0).to_numpy()
     return np.where(matches.in_competition, 0, numbers + 1)
-
-
-def compared(matches: Matches) -> Bools:
-    """`[season, team]`: who counts towards the average side."""
-    if matches.in_competition.all():
-        return np.ones((len(matches.seasons), len(matches.teams)), bool)
-    return matches.take(matches.in_competition).active
 
 
 def check_size(teams: int, season: str) -> None:

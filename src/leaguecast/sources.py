@@ -1,26 +1,25 @@
 """The way in for matches: files, frames or, given neither, the league's downloads."""
 
 from collections.abc import Mapping, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass
 from os import PathLike, fspath
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from leaguecast.errors import LeaguecastError, warn
 from leaguecast.feeds.cache import has_lineups
+from leaguecast.feeds.evidence import sheets_within, with_players
 from leaguecast.leagues.league import League
 from leaguecast.leagues.load import LeagueLike, load_league
 from leaguecast.matches.matches import DateLike, Matches
 from leaguecast.reading.account import Account
-from leaguecast.reading.findings import Findings, Problem
+from leaguecast.reading.findings import Problem, Reading
+from leaguecast.reading.futures import with_futures
 from leaguecast.reading.grammar.headings import key
+from leaguecast.reading.lineups.columns import point_out_team_sheets
 from leaguecast.reading.options import Answers, Options, Settings, settings_in
 from leaguecast.reading.questions import answers_beside, chooser, save
 from leaguecast.reading.read import Sources, examine, listed, options_for
-
-if TYPE_CHECKING:
-    from leaguecast.reading.lineups.rows import SheetSource
 
 # In place of a file of team sheets: the league's own, or not even those that come with the matches.
 DOWNLOAD, NO_SHEETS = "download", "none"
@@ -87,13 +86,13 @@ def read_matches(
     request = _Request(
         sources, load_league(league), prefer, lineups, news, futures, answers, options
     )
-    matches, findings = request.read()
-    while request.ask(findings):
-        matches, findings = request.read()
-    request.add_answers_to_messages(findings)
-    if errors := findings.of("error"):
+    matches, reading = request.read()
+    while request.ask(reading):
+        matches, reading = request.read()
+    request.add_answers_to_messages(reading)
+    if errors := reading.of("error"):
         raise LeaguecastError("\n".join(_first_few(errors, "errors")))
-    for message in _first_few(findings.of("warning"), "warnings"):
+    for message in _first_few(reading.of("warning"), "warnings"):
         warn(message)
     assert matches is not None
     return matches
@@ -141,9 +140,9 @@ def check(
     request = _Request(
         sources, load_league(league), prefer, lineups, news, futures, answers, options
     )
-    matches, findings = request.read()
-    request.add_answers_to_messages(findings)
-    return Account(matches, findings)
+    matches, reading = request.read()
+    request.add_answers_to_messages(reading)
+    return Account(matches, reading)
 
 
 def _options(*values: object) -> Settings:
@@ -165,29 +164,21 @@ class _Request:
     options: Settings
     is_downloaded: bool = False
 
-    def read(self) -> tuple[Matches | None, Findings]:
-        """Team sheets are large, so a second thread opens them while the matches are read."""
+    def read(self) -> tuple[Matches | None, Reading]:
         given = [*settings_in(self.answers), self.options]
-        options = options_for([self.sources, self.prefer, self.lineups], given)
         if not self.is_downloaded:
-            self._download(options.start)
-        files = [source for source in listed(self.lineups) if not _is_word(source, NO_SHEETS)]
-        with ThreadPoolExecutor(1) as pool:
-            sheets = [_opening(source, options, pool) for source in files]
-            matches, findings = examine(self.sources, self.league, self.prefer, given)
-            if findings.of("error"):
-                from leaguecast.reading.lineups.columns import point_out_team_sheets
-
-                point_out_team_sheets(findings)
-            if matches is not None:
-                matches = self._with_players(matches, sheets, options, findings)
-        if matches is not None and listed(self.futures):
-            from leaguecast.reading.futures import with_futures
-
-            matches = with_futures(matches, listed(self.futures), options, findings)
+            self._download(options_for(self._files, given).start)
+        reading = Reading(self.league, options_for(self._files, given))
+        matches = examine(self.sources, self.prefer, given, reading)
+        point_out_team_sheets(reading)
+        sheets = [source for source in listed(self.lineups) if not _is_word(source, NO_SHEETS)]
+        if matches is not None:
+            within = sheets_within(reading) if self._takes_sheets else []
+            matches = with_players(matches, within, sheets, listed(self.news), reading)
+            matches = with_futures(matches, listed(self.futures), reading)
         if matches is not None or not sheets:
-            _check_headings_exist(Options.of(*given), findings)
-        return matches, findings
+            _check_headings_exist(Options.of(*given).columns, reading)
+        return matches, reading
 
     def _download(self, start: str | None) -> None:
         """Put files in the place of web addresses, and of what is left to the league's feeds."""
@@ -211,23 +202,20 @@ class _Request:
                 self.news = None
 
     @property
+    def _files(self) -> list[str]:
+        every = listed([self.sources, self.prefer, self.lineups, self.futures])
+        return [fspath(source) for source in every if isinstance(source, str | PathLike)]
+
+    @property
     def _takes_sheets(self) -> bool:
         return not any(_is_word(source, NO_SHEETS) for source in listed(self.lineups))
 
-    def _with_players(
-        self, matches: Matches, sheets: "list[SheetSource]", options: Options, findings: Findings
-    ) -> Matches:
-        from leaguecast.feeds.evidence import sheets_within, with_players
-
-        within = sheets_within(findings) if self._takes_sheets else []
-        return with_players(matches, within, sheets, listed(self.news), options, findings)
-
-    def ask(self, findings: Findings) -> bool:
+    def ask(self, reading: Reading) -> bool:
         """Put the first question, if it is what stops the run and somebody is there to choose."""
-        choose, errors = chooser.get(), findings.of("error")
+        choose, errors = chooser.get(), reading.of("error")
         if choose is None or not errors or not errors[0].answers:
             return False
-        file = self._answers_file(errors[0], findings)
+        file = self._answers_file(errors[0], reading)
         chosen = choose(str(errors[0]), errors[0].answers, file)
         if chosen is None:
             return False
@@ -239,34 +227,32 @@ class _Request:
             warn(f"{file}: the answer cannot be saved: {error.strerror}. Give it with --answer.")
         return True
 
-    def _answers_file(self, problem: Problem, findings: Findings) -> Path | None:
+    def _answers_file(self, problem: Problem, reading: Reading) -> Path | None:
         """The file of answers that was given, or else the one beside the file in question."""
         if named := [each for each in listed(self.answers) if isinstance(each, PathLike)]:
             return Path(named[-1])
-        every = listed([self.sources, self.prefer, self.lineups])
-        files = [fspath(source) for source in every if isinstance(source, str | PathLike)]
-        own = {problem.file, *(each.file for each in findings.origins if each.name == problem.file)}
-        files.sort(key=lambda file: file not in own)
+        own = {problem.file, *(each.file for each in reading.origins if each.name == problem.file)}
+        files = sorted(self._files, key=lambda file: file not in own)
         return answers_beside(files[0]) if files else None
 
-    def add_answers_to_messages(self, findings: Findings) -> None:
-        for at, problem in enumerate(findings.problems):
+    def add_answers_to_messages(self, reading: Reading) -> None:
+        for at, problem in enumerate(reading.problems):
             if problem.answers:
-                file = self._answers_file(problem, findings)
+                file = self._answers_file(problem, reading)
                 remedy = (
                     f"add it to {file}, or give it to --answer" if file else "pass it as answers="
                 )
                 lines = "".join(f"\n    {each}" for each in problem.answers)
                 message = f"{problem.message}{lines}\n  To answer with a line above, {remedy}."
-                findings.problems[at] = problem._replace(message=message)
+                reading.problems[at] = problem._replace(message=message)
 
 
-def _check_headings_exist(options: Options, findings: Findings) -> None:
-    headings = {key(heading) for each in findings.headings.values() for heading in each}
-    headings.update(key(heading) for origin in findings.origins for heading, _ in origin.columns)
-    for column, heading in options.columns.items():
+def _check_headings_exist(chosen: Mapping[str, str], reading: Reading) -> None:
+    headings = {key(heading) for each in reading.headings.values() for heading in each}
+    headings.update(key(heading) for origin in reading.origins for heading, _ in origin.columns)
+    for column, heading in chosen.items():
         if headings and key(heading) not in headings and not heading.startswith("column "):
-            findings.add("error", f"--column {column}: no file has the heading '{heading}'.")
+            reading.add("error", f"--column {column}: no file has the heading '{heading}'.")
 
 
 def _is_word(source: object, word: str) -> bool:
@@ -287,9 +273,3 @@ def _on_this_machine(sources: Any) -> Any:
     from leaguecast.feeds.addresses import fetch_address
 
     return fetch_address(sources)
-
-
-def _opening(source: object, options: Options, pool: Executor) -> "SheetSource":
-    from leaguecast.reading.lineups.rows import SheetSource, sheets_of
-
-    return SheetSource(source, pool.submit(sheets_of, source, options.columns))

@@ -1,82 +1,68 @@
 """A publisher's team sheets. A fault in them is none of the user's, and stops nothing."""
 
 import datetime as dt
-from concurrent.futures import Future
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
-from leaguecast.errors import warn
+from leaguecast.errors import LeaguecastError, warn
 from leaguecast.feeds.cache import is_downloaded_lineups
 from leaguecast.matches.matches import Matches
-from leaguecast.reading.findings import Findings
-from leaguecast.reading.grid import Sheet
+from leaguecast.reading.findings import Reading
 from leaguecast.reading.lineups.columns import find_columns
-from leaguecast.reading.lineups.read import with_lineups
-from leaguecast.reading.lineups.rows import SheetSource
-from leaguecast.reading.options import Options
-from leaguecast.reading.publishers.nested import NOT_THEIR_SHAPE, TEAM_SHEETS
+from leaguecast.reading.lineups.read import Named, with_lineups
+from leaguecast.reading.lineups.rows import from_parquet
+from leaguecast.reading.publishers.nested import NOT_THEIR_SHAPE
+from leaguecast.reading.sheets import name_of
 
 _LEAD_IN = dt.timedelta(days=730)  # before the first match, for which sheets are still of use
 _LATELY = dt.timedelta(days=60)  # before the last sheet
 
 
-def sheets_within(findings: Findings) -> list[SheetSource]:
-    """The team sheets that are nested in the match files just read."""
-    found = []
-    for origin in findings.origins:
-        if read := TEAM_SHEETS.get(origin.layout):
-            try:
-                found.append(
-                    _opened(origin.file, read(Path(origin.file).expanduser().read_bytes()))
-                )
-            except (*NOT_THEIR_SHAPE, pl.exceptions.PolarsError):
-                warn(f"{origin.file}: its team sheets cannot be read. Going on without them.")
-    return [source for source in found if source.grids.result()[0].cells.height]
-
-
-def _opened(file: object, frame: pl.DataFrame) -> SheetSource:
-    grids: Future[list[Sheet]] = Future()
-    grids.set_result([Sheet(frame.columns, frame)])
-    return SheetSource(file, grids)
-
-
-def _recent(download: SheetSource, matches: Matches) -> SheetSource:
+def _recent(download: Any, matches: Matches) -> Any:
     """A publisher's file may go back a century, which would take a second to read."""
-    if download.grids.exception():
-        return download
-    frame = download.grids.result()[0].cells
+    try:
+        frame = from_parquet(Path(download))
+    except LeaguecastError:
+        return download  # to fail as any other file does
     dates = frame.to_series(find_columns(frame.columns, {}).places["date"]).cast(pl.String)
     too_old = dates.str.contains(r"^\d{4}-") & (dates < str(matches.frame["date"][0] - _LEAD_IN))
-    return _opened(download.given, frame.remove(too_old))
+    return frame.remove(too_old)
+
+
+def sheets_within(reading: Reading) -> list[Named]:
+    """The team sheets that are nested in the match files just read."""
+    found = []
+    for origin in reading.origins:
+        try:
+            if origin.team_sheets and (frame := origin.team_sheets()).height:
+                found.append((origin.file, frame))
+        except (*NOT_THEIR_SHAPE, pl.exceptions.PolarsError):
+            warn(f"{origin.file}: its team sheets cannot be read. Going on without them.")
+    return found
 
 
 def with_players(
-    matches: Matches,
-    within: list[SheetSource],
-    given: list[SheetSource],
-    news: list[str],
-    options: Options,
-    findings: Findings,
+    matches: Matches, within: list[Named], given: list[Any], news: list[str], reading: Reading
 ) -> Matches:
     """As `with_lineups`, but keeping no problem that is found in a publisher's sheets."""
-    downloads = [each for each in given if is_downloaded_lineups(each.given, matches.league)]
-    published = [*within, *(_recent(each, matches) for each in downloads)]
-    own = [each for each in given if not is_downloaded_lineups(each.given, matches.league)]
-    before = len(findings.problems)
-    matches = with_lineups(matches, [*published, *own], news, options, findings)
+    published, own = list(within), []
+    for number, source in enumerate(given, 1):
+        if is_downloaded_lineups(source, matches.league):
+            published.append((str(source), _recent(source, matches)))
+        else:
+            own.append((name_of(source, f"team sheets {number}"), source))
+    before = len(reading.problems)
+    matches = with_lineups(matches, [*published, *own], news, reading)
     if published and not own and matches.lineups is None:
-        del findings.problems[before:]
+        del reading.problems[before:]
         lost = "them, and without the team news" if news else "them"
         warn(f"The publisher's team sheets cannot be used. Going on without {lost}.")
     elif published and (missing := _teams_with_no_sheet(matches)):
         warn(f"The publisher's team sheets have none for {', '.join(missing)}.")
-    theirs = {str(each.given) for each in published}
-    findings.problems[before:] = [
-        problem
-        for problem in findings.problems[before:]
-        if str(problem.file).partition(", sheet ")[0] not in theirs
-    ]
+    theirs = {name for name, _ in published}
+    reading.problems[before:] = [p for p in reading.problems[before:] if p.file not in theirs]
     return matches
 
 

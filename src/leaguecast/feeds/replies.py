@@ -13,7 +13,7 @@ from leaguecast.feeds.failures import Failure, NotPublished, Refused
 from leaguecast.leagues.league import League
 from leaguecast.leagues.seasons import season_on
 from leaguecast.reading import sheets
-from leaguecast.reading.findings import Findings, Origin
+from leaguecast.reading.findings import Origin, Reading
 from leaguecast.reading.options import Options
 from leaguecast.reading.rows.not_matches import PLACEHOLDER
 from leaguecast.reading.rows.typed_rows import read_sheets
@@ -85,20 +85,20 @@ def _check_for_notice(body: bytes) -> None:
 
 def _contents(body: bytes, file: SeasonFile, league: League) -> _Contents:
     """What a reply holds, read just as it will be when it is used."""
-    findings, options, name = Findings(), Options(), file.addresses[0]
+    reading, name = Reading(league, Options()), file.addresses[0]
     try:
-        found = sheets.from_bytes(body, options)
-        frames = read_sheets(found, Origin(name, name), league, options, findings)
+        found = sheets.from_bytes(body, reading.options)
+        frames = read_sheets(found, Origin(name, name), reading)
     except LeaguecastError as error:
         raise Failure(str(error).rstrip(".")) from None
-    if errors := findings.of("error"):
+    if errors := reading.of("error"):
         raise Failure(f"row {errors[0].row or 1} is wrong: {errors[0].message.rstrip('.')}")
     if not frames:
         raise Failure(_NO_MATCHES)
     rows = pl.concat(frame.select("date", "status") for frame in frames)
     dates = frozenset(rows["date"])
     has_fixtures = rows["status"].is_in(["scheduled", "postponed"]).any()
-    has_placeholders = any(origin.set_aside[PLACEHOLDER] for origin in findings.origins)
+    has_placeholders = any(origin.set_aside[PLACEHOLDER] for origin in reading.origins)
     patience = GIVEN_UP if has_fixtures or has_placeholders else SETTLED
     return _Contents(
         matches=rows.height,

@@ -5,8 +5,11 @@ from typing import Any
 
 import polars as pl
 
+from leaguecast.leagues.seasons import first_year
+
 STATUSES = ("played", "scheduled", "postponed", "cancelled", "abandoned", "awarded")
 REGULAR = "regular"
+TEAMS = pl.col("home").append(pl.col("away")).unique()
 _OTHER_SIDE = {"home": "away", "away": "home"}
 
 # What is known of a match before it is played. The cut-off hides every other column.
@@ -62,3 +65,9 @@ def turned_round(rows: pl.DataFrame) -> pl.DataFrame:
         return pl.col(twin if twin in rows.columns and name != "away_line" else name).alias(name)
 
     return rows.select(map(from_the_other_side, rows.columns))
+
+
+def season_years(frame: pl.DataFrame) -> dict[str, int]:
+    """Each season's first year, by its label, in the order of the rows."""
+    openings = frame.group_by("season", maintain_order=True).agg(pl.min("date"))
+    return {label: first_year(label) or opening.year for label, opening in openings.rows()}

@@ -99,6 +99,7 @@ class Matches:
     futures: pl.DataFrame | None = None  # any rows of futures; `season` is its first year
     has_hosts: bool = True  # if not, matches that no file lists are on neutral ground too
     decisions: pl.DataFrame | None = None  # what the reader decided, as `date` and `what`
+    competitions: tuple[str, ...] = ()  # all that its files hold, if several: the largest first
     _memo: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
     @classmethod

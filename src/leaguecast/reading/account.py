@@ -7,7 +7,7 @@ import polars as pl
 from leaguecast.base.text import counted
 from leaguecast.matches.columns import REGULAR
 from leaguecast.matches.matches import Matches
-from leaguecast.reading.findings import Findings, Problem
+from leaguecast.reading.findings import Problem, Reading
 from leaguecast.reading.rows.not_matches import PLACEHOLDER
 
 _UNPLAYED = ("scheduled", "postponed")
@@ -28,7 +28,7 @@ class Account:
     """
 
     matches: Matches | None
-    findings: Findings
+    findings: Reading
 
     @property
     def errors(self) -> int:

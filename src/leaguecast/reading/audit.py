@@ -3,36 +3,43 @@
 Each failed check is a question. The checks that need a file's headings are in `rows/doubts.py`.
 """
 
+from collections import Counter
+from itertools import permutations
+
 import polars as pl
 
 from leaguecast.leagues.league import League
 from leaguecast.matches.columns import REGULAR
-from leaguecast.reading.findings import LISTED, Findings, Row, dated_fixture, shown
-from leaguecast.reading.options import NEW_SEASON, Options
-from leaguecast.reading.questions import Answer, answer, confirmation
+from leaguecast.reading.findings import LISTED, Reading, Row, dated_fixture, shown, worded
+from leaguecast.reading.options import NEW_SEASON
+from leaguecast.reading.questions import Answer, answer
 from leaguecast.reading.structure import stages
 from leaguecast.reading.structure.seasons import latest_season
 from leaguecast.reading.structure.stages import ON_THE_TABLE, match_counts, season_rules
 
 _HOME, _AWAY = pl.col("home_score"), pl.col("away_score")
+_FEWEST_TEAMS = 4  # for a pattern in their draw to mean anything
+_MOST_TEAMS = 0.75  # the share that have a placing game
+_FINALS_EACH = 4  # matches, at most
+_SAME_ROUND, _PAUSE = 3, 14  # days
 _BETWEEN_LEGS = 60  # days, at most
 _FEWEST_KICKS = 4  # of a shoot-out's winner, for a score that holds them to be no coincidence
 
 
-def audit(frame: pl.DataFrame, league: League, options: Options, findings: Findings) -> None:
+def audit(frame: pl.DataFrame, reading: Reading) -> None:
     """Check the latest season, whose table is the one that is shown."""
-    latest = latest_season(frame)
-    with_results = frame.filter(status="played").select(pl.col("season").sort_by("date").last())
-    for label in sorted({latest, with_results.item() or latest}):
+    results = frame["date", "season"].filter(frame["status"] == "played")
+    for label in sorted({latest_season(rows) for rows in (frame, results) if rows.height}):
         season = stages.in_order_of_play(frame.filter(season=label))
         if "competition" in season.columns and season["competition"].n_unique() > 1:
             continue
         doubts = [*_empty_table(season), *_odd_shootouts(season)]
-        doubts += _twice_a_season(season, league) or _leaders_ahead(season, league)
-        doubts = doubts or _rounds_past_the_draw(season)
+        doubts += _twice_a_season(season, reading.league)
+        table = season.filter(ON_THE_TABLE)
+        if not doubts and table.height:
+            doubts = _unmarked_finals(table, reading.league) or _fresh_start(season, reading)
         for row, message, answers in doubts:
-            if not options.confirmed.get(subject := dated_fixture(row)):
-                findings.at("error", row, message, [*answers, confirmation(subject)])
+            reading.query(row, message, dated_fixture(row), answers)
 
 
 Doubts = list[tuple[Row, str, list[Answer]]]
@@ -51,22 +58,6 @@ def _empty_table(season: pl.DataFrame) -> Doubts:
     label = row["_stage_label"] or row["stage"]
     message = f"the table is all but empty: most results are knockouts, as {shown(label)} is."
     return [(row, message, [answer("stages", label, REGULAR, "such matches count on the table")])]
-
-
-def _rounds_past_the_draw(season: pl.DataFrame) -> Doubts:
-    """The numbered rounds are a whole round robin, and rounds with names follow them."""
-    table = season.filter(ON_THE_TABLE)
-    numbered = table.filter(pl.col("round").str.contains(r"^\d+$"))
-    if numbered.is_empty():
-        return []
-    named = table.filter(pl.col("date") > numbered["date"][-1], pl.col("round").is_not_null())
-    if named.is_empty() or named["stage"].count() or named.height >= numbered.height:
-        return []
-    row = named.row(0, named=True)
-    message = f"{shown(row['round'])} follows a whole round robin, and is on the table."
-    finals = answer("stages", dated_fixture(row), "finals", "the finals start here")
-    is_whole = stages.all_met_equally(numbered, len(match_counts(table)))
-    return [(row, message, [finals])] if is_whole else []
 
 
 def _odd_shootouts(season: pl.DataFrame) -> Doubts:
@@ -107,15 +98,117 @@ def _twice_a_season(season: pl.DataFrame, league: League) -> Doubts:
     return [(row, message, [] if row["_given_season"] else [new_season])]
 
 
-def _leaders_ahead(season: pl.DataFrame, league: League) -> Doubts:
-    """Finals that nothing marks leave the leaders with more matches than the rest."""
-    rules, _ = season_rules(season, league)
-    table = season.filter(ON_THE_TABLE)
-    extra = stages.leaders_matches(table)
-    if extra is None or extra["stage"].count() or rules.phases:
+def _fits_the_rules(table: pl.DataFrame, league: League) -> bool:
+    """Whether the rules have room on the table for every team's matches."""
+    rules, counts = season_rules(table, league)[0], match_counts(table)
+    return all(
+        count <= (rules.matches_each(team, len(counts)) or 0) for team, count in counts.items()
+    )
+
+
+def _unmarked_finals(table: pl.DataFrame, league: League) -> Doubts:
+    """The table's last matches look like finals, and no label or rule says that they count."""
+    if (
+        table["stage"][-1]
+        or _fits_the_rules(table, league)
+        or season_rules(table, league)[0].phases
+    ):
         return []
-    row, counts = extra.row(0, named=True), match_counts(table)
-    if all(count <= (rules.matches_each(team, len(counts)) or 0) for team, count in counts.items()):
+    for find, sign in (
+        (stages.leaders_matches, "only the leaders play from {date} on"),
+        (_rounds_past_the_draw, "{round!r} follows a whole round robin"),
+        (_placing_games, "teams are paired by their places from {date} on"),
+    ):
+        if (extra := find(table)) is not None and not extra["stage"].count():
+            row = extra.row(0, named=True)
+            finals = answer("stages", dated_fixture(row), "finals", "the finals start here")
+            return [(row, f"{worded(sign, row)}, and those matches are on the table.", [finals])]
+    return []
+
+
+def _rounds_past_the_draw(table: pl.DataFrame) -> pl.DataFrame | None:
+    """The rounds with names that follow a whole round robin of numbered ones."""
+    numbered = table.filter(pl.col("round").str.contains(r"^\d+$"))
+    if numbered.is_empty() or not stages.all_met_equally(numbered, len(match_counts(table))):
+        return None
+    named = table.filter(pl.col("date") > numbered["date"][-1], pl.col("round").is_not_null())
+    return named if 0 < named.height < numbered.height else None
+
+
+def _placing_games(table: pl.DataFrame) -> pl.DataFrame | None:
+    """A few last rounds in which most teams play, if results and not the draw paired them."""
+    start = _end_of_the_draw(table)
+    before, after = match_counts(table[:start]), match_counts(table[start:])
+    are_level = len(set(before.values())) == 1
+    if (
+        not are_level
+        or len(after) < _MOST_TEAMS * len(before)
+        or max(after.values()) > _FINALS_EACH
+    ):
+        return None
+    openers, are_alike = [], []  # the first round, and whether later rivals have done as well
+    for at, (home, away) in enumerate(table["home", "away"][start:].rows()):
+        so_far = stages.leads(table[start : start + at])
+        if home in so_far and away in so_far:
+            are_alike.append(so_far[home] == so_far[away])
+        else:
+            openers.append((home, away))
+    winners_meet = len(are_alike) > 1 and all(are_alike)
+    is_seeded = any(_never_cross(openers, stages.leads(table[:start], win)) for win in (1, 2))
+    return table[start:] if winners_meet or (is_seeded and 1 in after.values()) else None
+
+
+def _never_cross(pairs: list[tuple[str, str]], standing: Counter[str]) -> bool:
+    """Seeding, as in 1 v 4, 2 v 3 and 5 v 6, never crosses two pairs as 1 v 3 and 2 v 4 would."""
+    spans = [sorted(standing[team] for team in pair) for pair in pairs]
+    return not any(a < c < b < d for (a, b), (c, d) in permutations(spans, 2))
+
+
+def _end_of_the_draw(table: pl.DataFrame) -> int:
+    """How many rows make up whole round robins, and then repeat the order of the first."""
+    teams = len(match_counts(table))
+    whole = table.height - table.height % (teams * (teams - 1) // 2)
+    if teams < _FEWEST_TEAMS or not stages.all_met_equally(table[:whole], teams):
+        return table.height
+    dates, pairs = table["date"].to_list(), [*map(frozenset, table["home", "away"].rows())]
+    first_met = dict(zip(reversed(pairs), reversed(dates), strict=True))
+    for pair, date, turn in zip(pairs[whole:], dates[whole:], dates, strict=False):
+        if abs((first_met[pair] - turn).days) > _SAME_ROUND:
+            return dates.index(date)
+    return table.height
+
+
+def _fresh_start(season: pl.DataFrame, reading: Reading) -> Doubts:
+    """Play goes on after a season looks finished, too soon for the break to have parted them."""
+    is_said = season["_given_season"].count() or reading.options.season_starts is not None
+    if is_said or (season["round"].str.contains(r"\d") & season["stage"].is_null()).any():
         return []
-    message = f"only the leaders play from {row['date']} on, and those matches are on the table."
-    return [(row, message, [answer("stages", dated_fixture(row), "finals", "they are finals")])]
+    rest = pl.col("date").diff().over("value", order_by="date").dt.total_days()
+    is_back = rest >= pl.max_horizontal(_PAUSE, 2 * rest.median())
+    sides = season.unpivot(["home", "away"], index="date").with_columns(back=is_back)
+    days = sides.group_by("date").agg((pl.sum("back") > 1) | pl.col("back").has_nulls())
+    for day in days.filter("back")["date"].sort():
+        before = season.filter(pl.col("date") < day)
+        after = season.filter(pl.col("date") >= day, ON_THE_TABLE)
+        is_open = after.height and str(day) not in reading.options.breaks
+        if is_open and _are_two_seasons(before, after, reading.league):
+            message = f"the season looks finished before {day}, and yet play goes on."
+            answers = [answer("breaks", str(day), NEW_SEASON)]
+            return [(after.row(0, named=True), message, answers)]
+    return []
+
+
+def _are_two_seasons(before: pl.DataFrame, after: pl.DataFrame, league: League) -> bool:
+    """Whether all have met, and then come finals, other clubs, or more than the return matches."""
+    table, old, new = before.filter(ON_THE_TABLE), match_counts(before), match_counts(after)
+    pairings = {*map(frozenset, table["home", "away"].rows())}
+    if len(old) < _FEWEST_TEAMS or 2 * len(pairings) < len(old) * (len(old) - 1):
+        return False
+    if _fits_the_rules(pl.concat([table, after]), league):
+        return False
+    had_finals = before["stage"][-1] not in (None, REGULAR)
+    had_finals |= any(find(table) is not None for find in (stages.leaders_matches, _placing_games))
+    if had_finals or (old.keys() - new.keys() and new.keys() - old.keys()):
+        return True
+    hosts_again = after.join(table, on=["home", "away"], how="semi").height > 0
+    return stages.all_met_equally(table, len(old)) and (hosts_again or bool(new.keys() - old))

@@ -11,8 +11,10 @@ import polars as pl
 
 from leaguecast.base.text import counted
 from leaguecast.errors import LeaguecastError
+from leaguecast.leagues.league import League
 from leaguecast.reading.grid import Sheet
-from leaguecast.reading.questions import Answer, Question
+from leaguecast.reading.options import Options
+from leaguecast.reading.questions import Answer, Question, confirmation
 
 Level = Literal["error", "warning", "set aside"]
 Row = dict[str, Any]
@@ -33,6 +35,7 @@ class Problem(NamedTuple):
     row: int | None
     message: str
     answers: tuple[Answer, ...] = ()
+    last_date: dt.date = dt.date.max  # of its rows
 
     def __str__(self) -> str:
         place = f"{self.file}, row {self.row}" if self.row else self.file
@@ -52,13 +55,18 @@ class Origin:
     rows: int = 0
     columns: list[tuple[str, str | None]] = field(default_factory=list)  # heading, and its use
     notes: list[pl.DataFrame] = field(default_factory=list)  # `_row`, `note` and its `use`
-    zoned: bool = False  # whether it, or the user, says which zone its kick-off times are in
+    zone: str | None = None  # of its dates, if it or the user says which zone its times are in
+    team_sheets: Callable[[], pl.DataFrame] | None = None  # reads any that are nested in it
     statuses: Counter[str] = field(default_factory=Counter)
     set_aside: Counter[str] = field(default_factory=Counter)
 
 
 @dataclass
-class Findings:
+class Reading:
+    """One reading of some files: what is known beforehand, and all that is found and decided."""
+
+    league: League
+    options: Options
     origins: list[Origin] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     competitions: list[tuple[str, int, int, str]] = field(default_factory=list)  # see `Account`
@@ -66,7 +74,6 @@ class Findings:
     # The `date`, `home`, `away` and `competition` of the rows that are in no history.
     elsewhere: pl.DataFrame | None = None
     decisions: list[pl.DataFrame] = field(default_factory=list)  # see `show`
-    _last_dates: dict[Problem, dt.date] = field(default_factory=dict)
 
     def add(
         self, level: Level, message: str, file: str | None = None, answers: Iterable[Answer] = ()
@@ -75,7 +82,7 @@ class Findings:
 
     def begin(self, origin: Origin, sheet: Sheet, uses: Mapping[int, str]) -> None:
         """Start the account of a sheet. `uses` says what each column that is read holds."""
-        origin.rows = sheet.cells.height
+        origin.rows, origin.team_sheets = sheet.cells.height, sheet.team_sheets
         origin.columns = [(heading, uses.get(at)) for at, heading in enumerate(sheet.headings)]
         self.origins.append(origin)
 
@@ -101,15 +108,18 @@ class Findings:
 
     def at(self, level: Level, row: Row, message: str, answers: Iterable[Answer] = ()) -> None:
         file = self.origins[row["_source"]].name
-        problem = Problem(level, file, row["_row"], message, tuple(answers))
-        self.problems.append(problem)
-        if isinstance(row.get("date"), dt.date):
-            self._last_dates[problem] = row["date"]
+        date = row["date"] if isinstance(row.get("date"), dt.date) else dt.date.max
+        self.problems.append(Problem(level, file, row["_row"], message, tuple(answers), date))
+
+    def query(self, row: Row, message: str, subject: str, answers: Iterable[Answer] = ()) -> None:
+        """Stop for something odd, unless the user has confirmed it."""
+        if not self.options.confirmed.get(subject):
+            self.at("error", row, message, [*answers, confirmation(subject)])
 
     def each(self, level: Level, rows: pl.DataFrame, message: Message) -> None:
         """A problem for each row, until there are too many to list."""
         for row in rows.head(LISTED).iter_rows(named=True):
-            self.at(level, row, _worded(message, row))
+            self.at(level, row, worded(message, row))
         self.once(rows[LISTED:], message, level)
 
     def once(self, rows: pl.DataFrame, message: Message, level: Level = "warning") -> None:
@@ -119,7 +129,7 @@ class Findings:
         first = rows.row(0, named=True)
         more = f" ({rows.height - 1:,} more like it.)" if rows.height > 1 else ""
         last_date = rows["date"].max() if "date" in rows.columns else None
-        self.at(level, first | {"date": last_date}, _worded(message, first) + more)
+        self.at(level, first | {"date": last_date}, worded(message, first) + more)
 
     def errors_in(self, rows: pl.DataFrame, among: int, message: Message) -> None:
         """An error for each row or, if they are a large part of `among` rows, one for them all."""
@@ -141,10 +151,6 @@ class Findings:
         """Keep a decision about some matches, for the line under their table."""
         if rows.height:
             self.decisions.append(rows.select("date", what=pl.lit(what)))
-
-    def forget_before(self, date: dt.date) -> None:
-        """Drop the problems of rows that are too early to be wanted."""
-        self.problems = [each for each in self.problems if self._last_dates.get(each, date) >= date]
 
     def set_aside(
         self, frame: pl.DataFrame, unwanted: Mask, reason: str, *, show: bool = False
@@ -194,7 +200,7 @@ class _Wording(string.Formatter):
         return shown(value) if conversion else value
 
 
-def _worded(message: Message, row: Row) -> str:
+def worded(message: Message, row: Row) -> str:
     return message(row) if callable(message) else _Wording().format(message, **row)
 
 

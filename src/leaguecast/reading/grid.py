@@ -1,6 +1,6 @@
 """A grid of text under a header, and the limits on its size."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -27,6 +27,7 @@ class Sheet:
     tab: str | None = None  # its name in a workbook
     above: Sequence[str] = ()  # the lines of text above the header
     ordered: bool = True  # False where the order of the columns means nothing
+    team_sheets: Callable[[], pl.DataFrame] | None = None  # reads any that are nested in its file
 
     def __post_init__(self) -> None:
         self.headings = [text.strip() or f"column {at}" for at, text in enumerate(self.headings, 1)]

@@ -35,6 +35,7 @@ class Options:
     time_zone: str | None = None
     sheet: str | None = None
     competition: str | None = None
+    competition_from: str = "--competition"  # what gave it, for a message to name
     start: str | None = None
     # Days on which a season starts. Once these are given, no break in play is in doubt.
     season_starts: tuple[dt.date, ...] | None = None

@@ -10,14 +10,12 @@ from typing import Any, Protocol
 import polars as pl
 
 from leaguecast.errors import LeaguecastError
-from leaguecast.leagues.league import League
-from leaguecast.leagues.names import team_names
 from leaguecast.leagues.seasons import first_year
 from leaguecast.matches.columns import FIXTURE_COLUMNS, RESULT_COLUMNS
 from leaguecast.matches.matches import Matches
 from leaguecast.reading import sheets
 from leaguecast.reading.audit import audit
-from leaguecast.reading.findings import Findings, Origin
+from leaguecast.reading.findings import Origin, Reading
 from leaguecast.reading.merge.merging import merge
 from leaguecast.reading.merge.names import check_names, standard_names
 from leaguecast.reading.merge.repeats import (
@@ -46,35 +44,33 @@ Sources = Source | Sequence["Sources"] | None
 
 
 def examine(
-    sources: Sources, league: League, prefer: Sources, given: Sequence[Settings]
-) -> tuple[Matches | None, Findings]:
-    """The matches that could be read, if any, and the account of all the rest."""
-    findings = Findings()
-    ranked = _ranked(listed(sources), prefer)
-    options = options_for([source for source, _ in ranked], given)
-    if options.time_zone and "time_zone" not in league.model_fields_set:
-        league = league.model_copy(update={"time_zone": options.time_zone})
-    frames = _read_each(ranked, league, given, findings)
+    sources: Sources, prefer: Sources, given: Sequence[Settings], reading: Reading
+) -> Matches | None:
+    """The matches that could be read, if any. `reading` takes the account of all the rest."""
+    _take_zone(reading.options.time_zone, reading)
+    frames = _read_each(_ranked(listed(sources), prefer), given, reading)
     if not frames:
-        return None, findings
+        return None
+    _take_zone(next((each.zone for each in reading.origins if each.zone), None), reading)
     standard = pl.DataFrame(schema=FIXTURE_COLUMNS | RESULT_COLUMNS)  # which a source may lack
     frame = pl.concat([*frames, standard], how="diagonal_relaxed", rechunk=True)
-    frame = standard_names(frame, league, options.teams, findings)
-    divided = _divide(frame, league, options, findings)
-    if divided is None or divided[0].chosen.is_empty():
-        return None, findings
-    choice, league = divided
-    frame = _one_history(choice, league, options, findings).select(pl.exclude("^_.*$"))
+    choice = _divide(standard_names(frame, reading), reading)
+    if choice is None or choice.chosen.is_empty():
+        return None
+    frame = _one_history(choice, reading).select(pl.exclude("^_.*$"))
     if frame.is_empty():
-        return None, findings
-    if "time_zone" not in league.model_fields_set and any(each.zoned for each in findings.origins):
-        league = league.model_copy(update={"time_zone": league.time_zone})  # now a stated one
-    # The table's full sort compares names, and is far quicker on rows already in date order.
-    frame = frame if frame["date"].is_sorted() else frame.sort("date")
-    matches = Matches.build(frame, league, choice.name)
-    matches = matches if options.start is None else matches.since(options.start)
-    decisions = pl.concat(findings.decisions) if findings.decisions else None
-    return replace(matches, decisions=decisions), findings
+        return None
+    matches = Matches.build(frame, reading.league, choice.name)
+    matches = matches if reading.options.start is None else matches.since(reading.options.start)
+    decisions = pl.concat(reading.decisions) if reading.decisions else None
+    names = tuple(name for name, *_ in reading.competitions)
+    return replace(matches, decisions=decisions, competitions=names)
+
+
+def _take_zone(zone: str | None, reading: Reading) -> None:
+    """A league that states no zone takes the user's, or else that of its files."""
+    if zone and "time_zone" not in reading.league.model_fields_set:
+        reading.league = reading.league.model_copy(update={"time_zone": zone})
 
 
 def options_for(sources: Sources, given: Sequence[Settings]) -> Options:
@@ -83,31 +79,29 @@ def options_for(sources: Sources, given: Sequence[Settings]) -> Options:
     return Options.of(*settings_in(saved), *given)
 
 
-def _one_history(
-    choice: Choice, league: League, options: Options, findings: Findings
-) -> pl.DataFrame:
+def _one_history(choice: Choice, reading: Reading) -> pl.DataFrame:
     """Each match once, with its stage settled."""
-    check_names(choice.chosen, league, options.teams, findings)
-    frame = _merged(check_repeats(choice.chosen, findings, for_a_table=True), league, findings)
+    check_names(choice.chosen, reading)
+    frame = _merged(check_repeats(choice.chosen, reading, for_a_table=True), reading)
     if frame.is_empty():
         return frame
-    frame = without_absent_teams(without_rearranged(frame, league, findings), findings)
-    frame = stages.with_answered_matches(frame, options.stages, findings)
-    frame = with_playoffs(stages.with_labels_tested(frame, league, findings), league, findings)
-    if not findings.of("error"):  # rows that were refused would leave any table looking odd
-        audit(frame, league, options, findings)
+    frame = without_absent_teams(without_rearranged(frame, reading), reading)
+    frame = stages.with_answered_matches(frame, reading)
+    frame = with_playoffs(stages.with_labels_tested(frame, reading), reading)
+    if not reading.of("error"):  # rows that were refused would leave any table looking odd
+        audit(frame, reading)
     if not choice.others.is_empty():
-        others = check_repeats(choice.others, findings, for_a_table=False)
-        frame = pl.concat([frame, _merged(others, league, findings)], how="diagonal_relaxed")
-    return without_wrong_prices(frame, findings)
+        others = check_repeats(choice.others, reading, for_a_table=False)
+        frame = pl.concat([frame, _merged(others, reading)], how="diagonal_relaxed")
+    return without_wrong_prices(frame, reading)
 
 
-def _merged(frame: pl.DataFrame, league: League, findings: Findings) -> pl.DataFrame:
-    frame = settle_winners(frame, findings)
+def _merged(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
+    frame = settle_winners(frame, reading)
     if frame["_source"].n_unique() < 2:
         return frame
     parts = frame.partition_by("competition") if "competition" in frame.columns else [frame]
-    return pl.concat([merge(part, league, findings) for part in parts], how="diagonal_relaxed")
+    return pl.concat([merge(part, reading) for part in parts], how="diagonal_relaxed")
 
 
 def listed(sources: object) -> list[Any]:
@@ -140,62 +134,51 @@ def _ranked(given: list[Any], prefer: Any) -> list[tuple[Any, int]]:
 
 
 def _read_each(
-    sources: list[tuple[Any, int]], league: League, given: Sequence[Settings], findings: Findings
+    sources: list[tuple[Any, int]], given: Sequence[Settings], reading: Reading
 ) -> list[pl.DataFrame]:
     frames: list[pl.DataFrame] = []
     for at, (source, rank) in enumerate(sources):
         file = sheets.name_of(source, f"frame {at + 1}")
         if file.endswith(SAVED_ANSWERS):  # among all the files of a folder
             continue
-        options = options_for(source, given)
+        own = replace(reading, options=options_for(source, given))  # which shares the account
         try:
-            found = sheets.from_source(source, options)
-            findings.headings[file] = [heading for sheet in found for heading in sheet.headings]
-            frames += read_sheets(found, Origin(file, file, rank), league, options, findings)
+            found = sheets.from_source(source, own.options)
+            reading.headings[file] = [heading for sheet in found for heading in sheet.headings]
+            frames += read_sheets(found, Origin(file, file, rank), own)
         except LeaguecastError as error:
-            findings.add_error(error, file)
-    if not frames and not findings.of("error"):
-        for name in [origin.name for origin in findings.origins] or ["the file of answers"]:
-            findings.add("error", "it holds no matches. Add a row for each.", name)
+            reading.add_error(error, file)
+    if not frames and not reading.of("error"):
+        for name in [origin.name for origin in reading.origins] or ["the file of answers"]:
+            reading.add("error", "it holds no matches. Add a row for each.", name)
     return frames
 
 
-def _divide(
-    frame: pl.DataFrame, league: League, options: Options, findings: Findings
-) -> tuple[Choice, League] | None:
-    """Give each row its competition and season, before the sources are merged.
-
-    The league comes back without the adjustments of other competitions.
-    """
+def _divide(frame: pl.DataFrame, reading: Reading) -> Choice | None:
+    """Give each row its competition and season, before the sources are merged."""
+    league, options = reading.league, reading.options
     frame = competitions.with_competition_labels(frame, league)
-    frame = stages.with_labelled_stages(frame, league, options.stages, findings)
-    frame = seasons.with_years_checked(frame, findings)
-    frame = seasons.with_given_seasons(frame, league, findings)
+    frame = stages.with_labelled_stages(frame, reading)
+    frame = seasons.with_given_seasons(seasons.with_years_checked(frame, reading), reading)
     if frame.is_empty():
         return None
-    given = frame.with_columns(_given_season="season")
-    frame, doubts = seasons.with_every_season(given, league, options)
-    frame = _since(frame, options.start, findings).with_columns(_competition="competition")
-    choice = choose(frame, league, options, findings)
+    frame, doubts = seasons.with_every_season(frame.with_columns(_given_season="season"), reading)
+    frame = _since(frame, options.start, reading).with_columns(_competition="competition")
+    choice = choose(frame, reading)
     if choice is None:
         return None
-    chosen, others = choice.chosen, choice.others
+    chosen, others, name = choice
     if chosen.height < frame.height:  # other competitions fill the breaks between its seasons
         chosen = chosen.with_columns(season="_given_season")
-        chosen, doubts = seasons.with_every_season(chosen, league, options)
+        chosen, doubts = seasons.with_every_season(chosen, reading)
         others = seasons.in_seasons_of(others, chosen)
-    seasons.ask_about_breaks(doubts, chosen, findings)
-    chosen = seasons.without_stray_seasons(chosen, findings)
-    if not any(era.outsiders for era in league.eras):
-        known = team_names(league).known | options.teams.keys()
-        chosen = stages.without_placeholders(chosen, known, findings)
-    if frame["competition"].n_unique() > 1 or any(each.competition for each in league.adjustments):
-        own = set(chosen["_competition"].fill_null(league.name).unique())
-        league = with_own_adjustments(league, frame, own)
-    return Choice(chosen, others, choice.name), league
+    seasons.ask_about_breaks(doubts, chosen, reading)
+    chosen = stages.without_placeholders(seasons.without_stray_seasons(chosen, reading), reading)
+    reading.league = with_own_adjustments(league, frame, chosen)
+    return Choice(chosen, others, name)
 
 
-def _since(frame: pl.DataFrame, start: str | None, findings: Findings) -> pl.DataFrame:
+def _since(frame: pl.DataFrame, start: str | None, reading: Reading) -> pl.DataFrame:
     """Drop the seasons before `start` at once, so that nothing wrong with them stops the rest."""
     year = first_year(start or "")
     if year is None:
@@ -205,5 +188,6 @@ def _since(frame: pl.DataFrame, start: str | None, findings: Findings) -> pl.Dat
     if unwanted.all():
         return frame
     opening = frame.remove(unwanted).select(pl.col("date").min()).item()
-    findings.forget_before(min(opening, dt.date(year, 1, 1)))
-    return findings.set_aside(frame, unwanted, f"before {start}")
+    wanted_from = min(opening, dt.date(year, 1, 1))
+    reading.problems = [each for each in reading.problems if each.last_date >= wanted_from]
+    return reading.set_aside(frame, unwanted, f"before {start}")

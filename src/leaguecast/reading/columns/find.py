@@ -24,7 +24,7 @@ from leaguecast.reading.grammar.headings import (
     AT_HOME_HEADINGS,
     HEADINGS,
     MEANINGS,
-    OF_TEAM_SHEETS,
+    OF_OTHER_FILES,
     PAIRED,
     SIDES,
     key,
@@ -86,7 +86,7 @@ def _places(columns: ColumnMap, heading_key: str | None) -> list[int]:
 
 def _assign_chosen(columns: ColumnMap, chosen: Mapping[str, str]) -> None:
     """Read the columns that the user named. A heading named for both sides is left for later."""
-    chosen = {name: heading for name, heading in chosen.items() if name not in OF_TEAM_SHEETS}
+    chosen = {name: heading for name, heading in chosen.items() if name not in OF_OTHER_FILES}
     headings = [key(heading) for heading in chosen.values()]
     own_keys = [key(heading) for heading in columns.sheet.headings]
     for name, heading in chosen.items():

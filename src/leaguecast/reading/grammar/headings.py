@@ -13,8 +13,30 @@ from leaguecast.odds.offers import EARLY_COLUMNS, RESULT
 
 SIDES = ("home", "away")
 ODDS = RESULT
-ZONE = re.compile(r"(?i)(?:utc|gmt) ?(?:(?P<hours>[+-]\d\d?):?(?P<minutes>\d\d)?)?")
-OF_TEAM_SHEETS = ("team", "player", "first_name", "surname", "player_id", "position", "minutes")
+OF_OTHER_FILES = {"team", "player", "first_name", "surname", "player_id", "position", "minutes"}
+OF_OTHER_FILES |= {"futures_date", "futures_season"}
+
+# Each zone's abbreviations, and their offsets from UTC.
+ZONES = {
+    "Australia/Sydney": {"aest": "+10", "aedt": "+11"},
+    "Australia/Adelaide": {"acst": "+0930", "acdt": "+1030"},
+    "Australia/Perth": {"awst": "+08"},
+    "Pacific/Auckland": {"nzst": "+12", "nzdt": "+13"},
+    "Europe/London": {"bst": "+01"},
+    "Europe/Paris": {"cet": "+01", "cest": "+02"},
+    "America/New_York": {"est": "-05", "edt": "-04"},
+    "America/Chicago": {"cst": "-06", "cdt": "-05"},
+    "America/Denver": {"mst": "-07", "mdt": "-06"},
+    "America/Los_Angeles": {"pst": "-08", "pdt": "-07"},
+}
+ZONE_OF = {name: zone for zone, offsets in ZONES.items() for name in offsets}
+ZONE_OF |= {f"{region}t": ZONE_OF[f"{region}st"] for region in "ecmp"}  # as in PT
+ZONE = (  # in a heading: an offset, a known abbreviation, or what looks like another zone's name
+    r"(?i)(?:utc|gmt) ?(?:(?P<hours>[+-]\d\d?):?(?P<minutes>\d\d)?)?"
+    rf"|(?<![a-z])(?P<name>{'|'.join(ZONE_OF)}|(?<=\()(?-i:[A-Z]{{2,4}}T)(?=\))"
+    r"|(africa|america|asia|australia|europe|pacific)/\w+"
+    r"|(eastern|central|mountain|pacific)( time)?)(?![a-z])"
+)
 
 # Whole numbers that each side may have beside its score, and their other headings.
 _COUNT_WORDS = {
@@ -159,7 +181,7 @@ def meaning_of_words(heading: str) -> str | None:
     every = heading_words(heading)
     if "date" in every and len(every) <= 3:
         return "date"
-    zoneless = MEANINGS.get(key(ZONE.sub("", heading)))
+    zoneless = MEANINGS.get(key(re.sub(ZONE, "", heading[:200])))
     if zoneless in ("date", "time"):
         return zoneless
     telling = [word for word in every if word not in _EMPTY_WORDS]
@@ -195,7 +217,7 @@ def header_score(cells: Sequence[str | None], chosen: Mapping[str, str]) -> int:
 def column_name(typed: str) -> str:
     """Our name for the column that an option means."""
     name = "_".join(words(typed))
-    if name in HEADINGS or name in OF_TEAM_SHEETS or name.startswith(("home_", "away_")):
+    if name in HEADINGS or name in OF_OTHER_FILES or name.startswith(("home_", "away_")):
         return name
     if key(typed) in MEANINGS:
         return MEANINGS[key(typed)]

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from leaguecast.errors import LeaguecastError
-from leaguecast.reading.findings import Findings
+from leaguecast.reading.findings import Reading
 from leaguecast.reading.grammar.headings import key, places_of
 
 
@@ -108,14 +108,14 @@ def find_columns(headings: list[str], chosen: Mapping[str, str]) -> SheetColumns
     return SheetColumns(layout, places, plain)
 
 
-def point_out_team_sheets(findings: Findings) -> None:
+def point_out_team_sheets(reading: Reading) -> None:
     """Add a remedy to the first error of each file of matches that looks like team sheets."""
-    first_errors = {problem.file: problem for problem in reversed(findings.of("error"))}
+    first_errors = {problem.file: problem for problem in reversed(reading.of("error"))}
     for file, problem in first_errors.items():
-        if file and _looks_like_team_sheets(file, findings.headings.get(file, [])):
+        if file and _looks_like_team_sheets(file, reading.headings.get(file, [])):
             hint = "If the file holds team sheets, give it with --lineups, beside the matches."
             hinted = problem._replace(message=f"{problem.message} {hint}")
-            findings.problems[findings.problems.index(problem)] = hinted
+            reading.problems[reading.problems.index(problem)] = hinted
 
 
 def _looks_like_team_sheets(file: str, headings: list[str]) -> bool:

@@ -16,7 +16,7 @@ import polars as pl
 from leaguecast.leagues.names import words
 from leaguecast.matches.lineups import CURRENT_DAYS
 from leaguecast.reading import cells
-from leaguecast.reading.findings import Findings, Row, shown
+from leaguecast.reading.findings import Reading, Row, shown
 from leaguecast.reading.questions import Answer, answer
 
 _SAME_WEEKEND = 2  # days
@@ -32,9 +32,7 @@ def plain_name(name: str) -> str:
     return " ".join(words(f"{first} {surname}" if comma else name)) or name
 
 
-def with_player_numbers(
-    frame: pl.DataFrame, said: Mapping[str, str], findings: Findings
-) -> pl.DataFrame:
+def with_player_numbers(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """With `player_number`, one name for each, and each row's own name as `_spelling`.
 
     `said` holds the user's answers. Nothing is asked of a feed's rows, which have no `_row`.
@@ -46,8 +44,8 @@ def with_player_numbers(
     spell_of_row[spells["rows"].explode()] = np.arange(spells.height).repeat(
         spells["rows"].list.len()
     )
-    spells = _with_numberings_apart(_as_answered(spells.drop("rows"), said))
-    spells = _without_shared_ids(spells, findings)
+    spells = _with_numberings_apart(_as_answered(spells.drop("rows"), reading.options.players))
+    spells = _without_shared_ids(spells, reading)
     spells = spells.with_row_index("person").with_columns(
         name=pl.col("player").str.to_lowercase(), publisher=pl.col("_id").str.extract("(.*)")
     )
@@ -55,7 +53,7 @@ def with_player_numbers(
     by_ids_alone = spells["publisher"].n_unique() == 1 and not spells["_id"].null_count()
     names, ids = pl.col("name").n_unique().over("_id"), pl.col("_id").n_unique().over("name")
     settled = spells.select((names == 1) & (ids == 1) & by_ids_alone).to_series()
-    register, found = _Register(findings, {plain_name(name) for name in said}), {}
+    register, found = _Register(reading, {plain_name(name) for name in reading.options.players}), {}
     for spell in spells.remove(settled).to_dicts():
         found[spell["person"]] = register.identify(spell | {"_plain": plain_name(spell["player"])})
     if not by_ids_alone:
@@ -108,12 +106,12 @@ def _with_numberings_apart(spells: pl.DataFrame) -> pl.DataFrame:
     return spells.with_columns(_id=pl.when(renumbered).then("other " + key).otherwise(key))
 
 
-def _without_shared_ids(spells: pl.DataFrame, findings: Findings) -> pl.DataFrame:
+def _without_shared_ids(spells: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """An id that two players have on one day, as with a shirt's number, is no id."""
     days = spells.drop_nulls("_id").filter(pl.col("_id").is_duplicated()).explode("days")
     shared = days.filter(pl.struct("days", "_id").is_duplicated())
     shared = shared.with_columns(date=pl.col("days").cast(pl.Date))
-    findings.once(
+    reading.once(
         shared.drop_nulls("_row").unique("_id", keep="first", maintain_order=True),
         lambda row: (
             f"{shown(with_id(row['player'], row['_id']))} shares that id with another player "
@@ -146,8 +144,8 @@ class _Person:
 class _Register:
     """The people met so far. A spell is the rows of one name and id, for one team, in one file."""
 
-    def __init__(self, findings: Findings, answered: set[str]) -> None:
-        self.findings, self.answered = findings, answered
+    def __init__(self, reading: Reading, answered: set[str]) -> None:
+        self.reading, self.answered = reading, answered
         self.by_id: dict[str, _Person] = {}
         self.by_name: defaultdict[str, dict[int, _Person]] = defaultdict(dict)
 
@@ -222,8 +220,8 @@ class _Register:
 
     def _ask(self, spell: Row, doubt: str, as_one: bool, answers: list[Answer]) -> None:
         if spell["_row"]:
-            reading = "one player" if as_one else "two players"
-            self.findings.at("warning", spell, f"{doubt} They are read as {reading}.", answers)
+            taken = "one player" if as_one else "two players"
+            self.reading.at("warning", spell, f"{doubt} They are read as {taken}.", answers)
 
 
 def _answers(name: str, other: str) -> list[Answer]:

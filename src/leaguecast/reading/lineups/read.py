@@ -1,6 +1,7 @@
 """Files of team sheets in, and the match table with its `lineups` out."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -10,46 +11,42 @@ from leaguecast.leagues.names import names_among, team_names
 from leaguecast.limits import MAX_SHEET_PLAYERS
 from leaguecast.matches.lineups import SHEET_COLUMNS, Lineups, NewsItem
 from leaguecast.matches.matches import Matches
-from leaguecast.reading import cells, sheets
-from leaguecast.reading.findings import Findings, Origin, shown
+from leaguecast.reading import cells
+from leaguecast.reading.findings import Origin, Reading, shown
 from leaguecast.reading.grammar.labels import matching
 from leaguecast.reading.lineups.news import read_news
 from leaguecast.reading.lineups.players import with_player_numbers
-from leaguecast.reading.lineups.rows import SheetSource, read_rows
-from leaguecast.reading.options import Options
+from leaguecast.reading.lineups.rows import read_rows, sheets_of
 
 _STARTERS = ("quarterback", "pitcher")  # whom a file of matches may name, as `home_pitcher`
 _ALONE = 250  # days, which is longer than an off-season
 _TOLD = 20  # unknown teams
 _SHEET = ("date", "team")
+Named = tuple[str, Any]  # what to call a source, and its path or frame
 
 
 def with_lineups(
-    matches: Matches,
-    sources: list[SheetSource],
-    news: list[str],
-    options: Options,
-    findings: Findings,
+    matches: Matches, sources: list[Named], news: list[str], reading: Reading
 ) -> Matches:
     """With the sources' team sheets, and any quarterbacks or pitchers that the matches name."""
-    errors = len(findings.of("error"))
-    frame, others = _read(matches, sources, options, findings)
-    starters = _starters(matches, frame, findings)
+    errors = len(reading.of("error"))
+    frame, others = _read(matches, sources, reading)
+    starters = _starters(matches, frame, reading)
     frame = pl.concat([frame, starters], how="diagonal_relaxed")
     if frame.is_empty():
-        if len(findings.of("error")) == errors and others.is_empty() and (sources or news):
-            findings.add("error", _NO_SHEETS if sources else _NEWS_ALONE)
+        if len(reading.of("error")) == errors and others.is_empty() and (sources or news):
+            reading.add("error", _NO_SHEETS if sources else _NEWS_ALONE)
         return matches
-    frame = with_player_numbers(_in_order(frame), options.players, findings)
-    frame = _each_player_once(frame, findings)
+    frame = with_player_numbers(_in_order(frame), reading)
+    frame = _each_player_once(frame, reading)
     kept = frame.drop_nulls("_row").group_by("_source", past=pl.col("date") < matches.today).len()
     for source, past, count in kept.rows():  # for `check`
-        findings.origins[source].statuses["played" if past else "scheduled"] = count
+        reading.origins[source].statuses["played" if past else "scheduled"] = count
     items: tuple[NewsItem, ...] = ()
     try:
         items = read_news(news, frame, others, matches) if news else ()
     except LeaguecastError as error:
-        findings.add("error", str(error))
+        reading.add("error", str(error))
     ordered = frame.select(*SHEET_COLUMNS, pl.exclude(*SHEET_COLUMNS, "^_.*$"))
     return replace(matches, lineups=Lineups(ordered, items, projected=starters.height > 0))
 
@@ -61,7 +58,7 @@ _NEWS_ALONE = (
 )
 
 
-def _starters(matches: Matches, given: pl.DataFrame, findings: Findings) -> pl.DataFrame:
+def _starters(matches: Matches, given: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """Sheets of one player each, for the matches that have none `given`."""
     columns = {*matches.frame.columns}
     roles = [role for role in _STARTERS if {f"home_{role}", f"away_{role}"} <= columns]
@@ -69,7 +66,7 @@ def _starters(matches: Matches, given: pl.DataFrame, findings: Findings) -> pl.D
         return pl.DataFrame()
     if given.height and given.n_unique(_SHEET) < given.height:
         message = f"The team sheets list whole sides, so the matches' {roles[0]}s are not used."
-        findings.add("warning", message)
+        reading.add("warning", message)
         return pl.DataFrame()
     blank, none = pl.lit(None, pl.String), pl.lit(None, pl.Int32)
     sides = [
@@ -88,29 +85,28 @@ def _starters(matches: Matches, given: pl.DataFrame, findings: Findings) -> pl.D
 
 
 def _read(
-    matches: Matches, sources: list[SheetSource], options: Options, findings: Findings
+    matches: Matches, sources: list[Named], reading: Reading
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The rows for these matches, and the others: of another competition, or who did not play."""
     frames = []
-    for at, (source, grids) in enumerate(sources):
-        file = sheets.name_of(source, f"team sheets {at + 1}")
+    for file, source in sources:
         origin = Origin(file, file)
         try:
-            for sheet in grids.result():
+            for sheet in sheets_of(source, reading.options.columns):
                 origin = Origin(f"{file}, sheet {sheet.tab}" if sheet.tab else file, file)
-                frames.append(read_rows(sheet, origin, matches.league, options, findings))
+                frames.append(read_rows(sheet, origin, reading))
         except LeaguecastError as error:
-            findings.add_error(error, origin.name)
+            reading.add_error(error, origin.name)
     if not frames:
         return pl.DataFrame(), pl.DataFrame()
-    frame = _with_known_teams(pl.concat(frames, how="diagonal"), matches, findings)
-    is_other = _of_other_competitions(frame, matches, options, findings)
+    frame = _with_known_teams(pl.concat(frames, how="diagonal"), matches, reading)
+    is_other = _of_other_competitions(frame, matches, reading)
     others = frame.filter(is_other | frame["_idle"])
-    frame = findings.set_aside(frame, is_other, "another competition")
-    frame = findings.set_aside(frame, frame["_idle"], "emergencies and others who did not play")
-    frame = _on_match_days(frame, matches, findings)
+    frame = reading.set_aside(frame, is_other, "another competition")
+    frame = reading.set_aside(frame, frame["_idle"], "emergencies and others who did not play")
+    frame = _on_match_days(frame, matches, reading)
     if len(frames) > 1:
-        frame = _one_source_a_sheet(frame, findings)
+        frame = _one_source_a_sheet(frame, reading)
     return frame, others
 
 
@@ -118,12 +114,10 @@ def _sides(matches: pl.DataFrame, *columns: str) -> pl.DataFrame:
     return pl.concat(matches.select("date", *columns, team=side) for side in ("home", "away"))
 
 
-def named_elsewhere(
-    labels: pl.Series, matches: Matches, options: Options, findings: Findings
-) -> pl.Series:
+def named_elsewhere(labels: pl.Series, matches: Matches, reading: Reading) -> pl.Series:
     """Whether each label is that of a competition that is not read; null if it does not say."""
-    uses = {name: use for name, _, _, use in findings.competitions}
-    uses = uses or {options.competition or matches.league.name: "chosen"}
+    uses = {name: use for name, _, _, use in reading.competitions}
+    uses = uses or {reading.options.competition or matches.league.name: "chosen"}
     meant = {label: matching(label, list(uses)) for label in labels.drop_nulls().unique()}
     said = {label: uses[one[0]] == "not used" for label, one in meant.items() if len(one) == 1}
     if said:
@@ -131,9 +125,9 @@ def named_elsewhere(
     return labels.replace_strict(said, default=None, return_dtype=pl.Boolean)
 
 
-def known_teams(matches: Matches, findings: Findings) -> list[str]:
+def known_teams(matches: Matches, reading: Reading) -> list[str]:
     """The matches' teams, and then those of the files' other competitions."""
-    others = [] if findings.elsewhere is None else _sides(findings.elsewhere)["team"].to_list()
+    others = [] if reading.elsewhere is None else _sides(reading.elsewhere)["team"].to_list()
     return list(dict.fromkeys([*matches.teams, *others]))
 
 
@@ -142,19 +136,17 @@ def no_such_team(name: str, matches: Matches) -> str:
     return f"no match has the team {shown(name)}.{hint} Correct it, or remove its rows."
 
 
-def _of_other_competitions(
-    frame: pl.DataFrame, matches: Matches, options: Options, findings: Findings
-) -> pl.Series:
+def _of_other_competitions(frame: pl.DataFrame, matches: Matches, reading: Reading) -> pl.Series:
     """Which rows are for a competition that is not read: by their own word, or by their match."""
-    is_other = named_elsewhere(frame["_competition"], matches, options, findings)
-    if findings.elsewhere is None:
+    is_other = named_elsewhere(frame["_competition"], matches, reading)
+    if reading.elsewhere is None:
         return is_other.fill_null(False)
 
     def is_in(sides: pl.DataFrame) -> pl.Expr:
         return pl.struct(_SHEET).is_in(sides.to_struct().implode())
 
-    elsewhere = is_in(_sides(findings.elsewhere))
-    findings.once(
+    elsewhere = is_in(_sides(reading.elsewhere))
+    reading.once(
         frame.filter(is_other.is_null(), elsewhere, is_in(_sides(matches.frame))),
         "{team} play in two competitions on {date}, so this team sheet is left "
         "out. Say which it is for, in a column headed competition.",
@@ -163,9 +155,9 @@ def _of_other_competitions(
     return frame.select(strange | pl.coalesce(is_other, elsewhere)).to_series()
 
 
-def _with_known_teams(frame: pl.DataFrame, matches: Matches, findings: Findings) -> pl.DataFrame:
+def _with_known_teams(frame: pl.DataFrame, matches: Matches, reading: Reading) -> pl.DataFrame:
     """With teams as the files of matches spell them. Other teams' rows are left out."""
-    among = names_among(matches.league, known_teams(matches, findings))
+    among = names_among(matches.league, known_teams(matches, reading))
     listed = team_names(matches.league)
     teams = cells.each_distinct(frame["team"], among.get)
     if not teams.has_nulls():
@@ -173,12 +165,12 @@ def _with_known_teams(frame: pl.DataFrame, matches: Matches, findings: Findings)
     strangers = frame.filter(teams.is_null() & (frame["date"] >= matches.frame["date"][0]))
     for rows in strangers.partition_by("team")[:_TOLD]:
         if not listed.get(rows["team"][0]):
-            findings.once(rows, lambda row: no_such_team(row["team"], matches), "error")
+            reading.once(rows, lambda row: no_such_team(row["team"], matches), "error")
     frame = frame.with_columns(team=teams)
-    return findings.set_aside(frame, teams.is_null(), "teams that have no match")
+    return reading.set_aside(frame, teams.is_null(), "teams that have no match")
 
 
-def _on_match_days(frame: pl.DataFrame, matches: Matches, findings: Findings) -> pl.DataFrame:
+def _on_match_days(frame: pl.DataFrame, matches: Matches, reading: Reading) -> pl.DataFrame:
     """Sheets a day out, as from another time zone, are moved. Others with no match are left out.
 
     Those from before a team's first listed match, or after its last, stay, unless they stand so
@@ -206,7 +198,7 @@ def _on_match_days(frame: pl.DataFrame, matches: Matches, findings: Findings) ->
     )
     frame = frame.join(astray, _SHEET, "left", maintain_order="left")
     lost = pl.col("_lost").fill_null(False)
-    findings.once(
+    reading.once(
         frame.filter(lost & ~pl.col("_called_off") & pl.struct(_SHEET).is_first_distinct()),
         "{team} have no match on {date}, so this team sheet is left out. Check its date.",
     )
@@ -220,14 +212,14 @@ def _starts_sheet() -> pl.Expr:
     return date.ne_missing(date.shift()) | team.ne_missing(team.shift())
 
 
-def _one_source_a_sheet(frame: pl.DataFrame, findings: Findings) -> pl.DataFrame:
+def _one_source_a_sheet(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """Where files have the same sheet, one with statistics says who played. Else the last wins."""
     any_number = pl.any_horizontal(False, pl.selectors.by_dtype(pl.Float32).is_not_null())
     has_statistics = (any_number & pl.col("_source").is_not_null()).any().over(*_SHEET, "_source")
     bonus = pl.when(has_statistics).then(pl.col("_source").max() + 1).otherwise(0)
     ranked = frame.with_columns(_rank=pl.col("_source") + bonus)
     outranked = pl.col("_rank") < pl.col("_rank").max().over(_SHEET)
-    return findings.set_aside(ranked, outranked, "another file has the same sheet").drop("_rank")
+    return reading.set_aside(ranked, outranked, "another file has the same sheet").drop("_rank")
 
 
 def _in_order(frame: pl.DataFrame) -> pl.DataFrame:
@@ -238,9 +230,9 @@ def _in_order(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.sort(_SHEET, maintain_order=True)
 
 
-def _each_player_once(frame: pl.DataFrame, findings: Findings) -> pl.DataFrame:
+def _each_player_once(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     sheet = frame.select(_starts_sheet().cum_sum().cast(pl.Int64)).to_series()
-    findings.once(
+    reading.once(
         frame.filter(sheet == sheet.shift(MAX_SHEET_PLAYERS)),
         "{team} have too many players on {date}: "
         f"the limit is {MAX_SHEET_PLAYERS}. Give each row the date of its own match.",
@@ -248,7 +240,7 @@ def _each_player_once(frame: pl.DataFrame, findings: Findings) -> pl.DataFrame:
     )
     labels = pl.col("_competition").str.extract(r"(.*\pL.*)").drop_nulls()  # and not numbers
     if frame["_competition"].n_unique() > 1:
-        findings.once(
+        reading.once(
             frame.filter(labels.n_unique().over(_SHEET) > 1),
             "{team} have sheets of several competitions on {date}. Name the "
             "competitions as the matches do, or keep only the sheets of these matches.",
@@ -258,7 +250,7 @@ def _each_player_once(frame: pl.DataFrame, findings: Findings) -> pl.DataFrame:
     if np.diff(np.sort(appearance.to_numpy())).all():
         return frame
     repeated = ~appearance.is_first_distinct()
-    findings.once(
+    reading.once(
         frame.filter(repeated),
         "{player!r} is on {team}'s sheet twice, and counts once. If they "
         "are two players, tell them apart with a player_id column.",

@@ -3,19 +3,17 @@
 import io
 import re
 from collections.abc import Mapping
-from concurrent.futures import Future
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from leaguecast import limits
 from leaguecast.errors import LeaguecastError
-from leaguecast.leagues.league import League
 from leaguecast.reading import cells, sheets
-from leaguecast.reading.findings import Findings, Origin
+from leaguecast.reading.findings import Origin, Reading
 from leaguecast.reading.grammar.headings import key
 from leaguecast.reading.grid import Sheet, check_size
 from leaguecast.reading.lineups.columns import HEADINGS, OWN, SheetColumns, find_columns
@@ -34,20 +32,13 @@ _HEADER_HINTS = {
 }
 
 
-class SheetSource(NamedTuple):
-    """A path or frame of team sheets, and its grids, which may still be being read."""
-
-    given: Any
-    grids: Future[list[Sheet]]
-
-
 def sheets_of(source: Any, chosen: Mapping[str, str] = {}) -> list[Sheet]:
     """A source's grids. Those of a polars frame or a Parquet file keep their columns' types."""
     if sheets.name_of(source, "").lower().endswith(".parquet"):
         frame = from_parquet(Path(source).expanduser(), chosen)
         return [Sheet(frame.columns, frame)]
     if isinstance(source, pl.DataFrame):
-        check_size(*source.shape)
+        check_size(source.height, source.width - source.dtypes.count(pl.Null()))
         return [Sheet(source.columns, source)]
     return sheets.from_source(source, Options({**_HEADER_HINTS, **chosen}))
 
@@ -70,21 +61,19 @@ def from_parquet(source: Path | io.BytesIO, chosen: Mapping[str, str] = {}) -> p
         raise LeaguecastError("it cannot be read as a Parquet file. Check the path.") from None
 
 
-def read_rows(
-    sheet: Sheet, origin: Origin, league: League, options: Options, findings: Findings
-) -> pl.DataFrame:
+def read_rows(sheet: Sheet, origin: Origin, reading: Reading) -> pl.DataFrame:
     """`date, team, player, position`, any statistics, and our own columns, which start with `_`."""
-    columns = find_columns(list(sheet.headings), options.columns)
+    columns = find_columns(list(sheet.headings), reading.options.columns)
     statistics = _statistics(sheet, columns)
     origin.layout = columns.layout
     uses = {place: name for name, place in columns.places.items()}
     uses |= {columns.statistics[values.name]: "a statistic" for values in statistics}
-    findings.begin(origin, sheet, uses)
+    reading.begin(origin, sheet, uses)
     text = partial(sheet.text, columns.places)
     runs = text("date").rle().struct.unnest()  # a sheet's rows share one
     runs = runs.with_columns(cells.each_distinct(runs["value"], cells.tidy))
     run_of_row = np.arange(runs.height).repeat(runs["len"])
-    dates = plain_dates(runs["value"], league, options)
+    dates = plain_dates(runs["value"], reading)
     frame = pl.DataFrame(
         {
             "date": dates.gather(run_of_row),
@@ -101,7 +90,7 @@ def read_rows(
         frame = frame.with_columns(
             minutes=cells.numbers(text("minutes"), _minutes).cast(pl.Float32).fill_nan(None)
         )
-    frame = _with_idle(_whole_rows(findings.rows_of(sheet, frame), findings))
+    frame = _with_idle(_whole_rows(reading.rows_of(sheet, frame), reading))
     if columns.layout != OWN:  # a place on the ground this week says little of a player's part
         frame = frame.with_columns(position=pl.lit(None, pl.String))
     return frame.drop("_written", "_absent")
@@ -178,7 +167,7 @@ def _statistics(sheet: Sheet, columns: SheetColumns) -> list[pl.Series]:
     return found
 
 
-def _whole_rows(frame: pl.DataFrame, findings: Findings) -> pl.DataFrame:
+def _whole_rows(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """Without blank rows. A row that lacks something is an error."""
     if frame["_written"].has_nulls():
         frame = frame.remove(pl.all_horizontal(pl.col("_written", "team", "player").is_null()))
@@ -187,11 +176,11 @@ def _whole_rows(frame: pl.DataFrame, findings: Findings) -> pl.DataFrame:
         ("date", "{_written!r} is no date. Write it as YYYY-MM-DD."),
         ("team", "it names no team. Give one on every row."),
     ):
-        frame = findings.refuse(frame, frame[name].is_null(), message)
-    frame = findings.set_aside(frame, frame["player"].is_null(), "no player is named")
+        frame = reading.refuse(frame, frame[name].is_null(), message)
+    frame = reading.set_aside(frame, frame["player"].is_null(), "no player is named")
     text = pl.col("player").str
     long = (text.len_bytes() > 4 * limits.MAX_NAME_LENGTH) | text.contains("([,;].*){3}")
-    return findings.refuse(frame, long, "{player!r} is too long for a name. Give one player a row.")
+    return reading.refuse(frame, long, "{player!r} is too long for a name. Give one player a row.")
 
 
 def _with_idle(frame: pl.DataFrame) -> pl.DataFrame:

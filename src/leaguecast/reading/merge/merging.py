@@ -12,7 +12,7 @@ import polars as pl
 from leaguecast.leagues.league import League
 from leaguecast.matches.columns import FIXTURE_COLUMNS, REGULAR, turned_round
 from leaguecast.odds.offers import MARKET_COLUMNS, RESULT
-from leaguecast.reading.findings import Findings, Row, fixture
+from leaguecast.reading.findings import Reading, Row, fixture
 from leaguecast.reading.grammar.headings import SIDES
 from leaguecast.reading.questions import alias
 from leaguecast.reading.structure.stages import ON_THE_TABLE, match_counts, season_rules
@@ -31,11 +31,11 @@ _TIES += ["_minutes", "_minutes_b", "at", "at_b"]
 _results = pl.col("decided") & pl.col("decided_b")
 
 
-def merge(frame: pl.DataFrame, league: League, findings: Findings) -> pl.DataFrame:
+def merge(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """Fold the sources together: preferred ones first, then in the order given."""
     if frame["_source"].n_unique() == 1:
         return frame
-    ranks = pl.Series([origin.rank for origin in findings.origins])
+    ranks = pl.Series([origin.rank for origin in reading.origins])
     twins = [_twin(name) for name in frame.columns if name != "home_line"]
     result_day = pl.col("date").filter(pl.col("status") == "played")
     frame = frame.with_columns(
@@ -51,7 +51,7 @@ def merge(frame: pl.DataFrame, league: League, findings: Findings) -> pl.DataFra
         related = pl.col("season").is_in(rows["season"].unique().to_list())
         related |= pl.col("date").is_between(first - reach, last + reach)
         if (ours := history.filter(related)).height:
-            history, rows = history.remove(related), _fold(ours, rows, league, findings)
+            history, rows = history.remove(related), _fold(ours, rows, reading)
         history = pl.concat([history, rows])
     return history
 
@@ -60,14 +60,12 @@ def _twin(name: str) -> str:
     return name.replace(*(SIDES if "home" in name else SIDES[::-1]), 1)
 
 
-def _fold(
-    ours: pl.DataFrame, theirs: pl.DataFrame, league: League, findings: Findings
-) -> pl.DataFrame:
-    pairs = _pair(ours, theirs, league, findings)
+def _fold(ours: pl.DataFrame, theirs: pl.DataFrame, reading: Reading) -> pl.DataFrame:
+    pairs = _pair(ours, theirs, reading)
     only_ours = ours.remove(pl.int_range(pl.len()).is_in(pairs["at"].implode()))
     only_theirs = theirs.remove(pl.int_range(pl.len()).is_in(pairs["at_b"].implode()))
     mine, yours = ({*rows["home"].unique(), *rows["away"].unique()} for rows in (ours, theirs))
-    _same_club_twice(only_ours, only_theirs, mine - yours, yours - mine, findings)
+    _same_club_twice(only_ours, only_theirs, mine - yours, yours - mine, reading)
     a, b = ours[pairs["at"]], theirs[pairs["at_b"]]
 
     # One source numbers a season's rounds, since they number them differently.
@@ -80,7 +78,7 @@ def _fold(
     swap = _second_stands(a, b)
     main, other = _where(swap, b, a), _where(swap, a, b)
     other = _where(pairs["flipped"], turned_round(other), other)
-    merged = _fill(main, other, _conflicts(main, other, findings))
+    merged = _fill(main, other, _conflicts(main, other, reading))
     merged = merged.with_columns(round=rounds.fill_null(merged["round"]))
     return pl.concat([only_ours, merged, only_theirs])
 
@@ -117,7 +115,7 @@ def _side_by_side(a: pl.DataFrame, b: pl.DataFrame) -> pl.DataFrame:
     return a.hstack(b.rename(lambda name: f"{name}:b"))
 
 
-def _conflicts(main: pl.DataFrame, other: pl.DataFrame, findings: Findings) -> pl.Series:
+def _conflicts(main: pl.DataFrame, other: pl.DataFrame, reading: Reading) -> pl.Series:
     """Which pairs have two scores. Each is an error unless a preferred source settles it."""
     both = _side_by_side(main, other)
     home, away = pl.col("home_score"), pl.col("away_score")
@@ -135,16 +133,16 @@ def _conflicts(main: pl.DataFrame, other: pl.DataFrame, findings: Findings) -> p
     conflict = both.select(differ & ~extended.fill_null(False)).to_series()
 
     def message(row: Row) -> str:
-        names = [findings.origins[row[key]].file for key in ("_source", "_source:b")]
+        names = [reading.origins[row[key]].file for key in ("_source", "_source:b")]
         return (
             f"{fixture(row)} on {row['date']} is {_score(row, '')} here, but {_score(row, ':b')} "
-            f"in {findings.place(row['_source:b'], row['_row:b'])}. Correct one, or choose with "
+            f"in {reading.place(row['_source:b'], row['_row:b'])}. Correct one, or choose with "
             f"--prefer {shlex.quote(names[0])} or --prefer {shlex.quote(names[1])}."
         )
 
     settled = main["_rank"] > other["_rank"]
-    findings.each("error", both.filter(conflict & ~settled).sort("date"), message)
-    findings.show(main.filter(conflict & settled), "corrected by a preferred file")
+    reading.each("error", both.filter(conflict & ~settled).sort("date"), message)
+    reading.show(main.filter(conflict & settled), "corrected by a preferred file")
     return conflict
 
 
@@ -173,7 +171,7 @@ def _fill(main: pl.DataFrame, other: pl.DataFrame, conflict: pl.Series) -> pl.Da
 
 
 def _same_club_twice(
-    ours: pl.DataFrame, theirs: pl.DataFrame, mine: set[str], yours: set[str], findings: Findings
+    ours: pl.DataFrame, theirs: pl.DataFrame, mine: set[str], yours: set[str], reading: Reading
 ) -> None:
     """Catch one club under a name in each source, among the rows and names that only one has."""
     for side, opponent in (("home", "away"), ("away", "home")):
@@ -184,15 +182,13 @@ def _same_club_twice(
         twins = twins.filter(pl.all_horizontal(scores).fill_null(True))
         for row in twins.unique(side, keep="first", maintain_order=True).iter_rows(named=True):
             name, meant = row[side], row[f"{side}:b"]
-            place = findings.place(row["_source:b"], row["_row:b"])
+            place = reading.place(row["_source:b"], row["_row:b"])
             same = alias("teams", meant, name, "it is the same club")
-            findings.at("error", row, f"'{name}' seems to be the '{meant}' of {place}.", [same])
+            reading.at("error", row, f"'{name}' seems to be the '{meant}' of {place}.", [same])
             yours.discard(name)
 
 
-def _pair(
-    ours: pl.DataFrame, theirs: pl.DataFrame, league: League, findings: Findings
-) -> pl.DataFrame:
+def _pair(ours: pl.DataFrame, theirs: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """Each shared match's row in both, as `at` and `at_b`, and whether its host is `flipped`."""
     a, b = _keys(ours), _keys(theirs)
     taken = _Taken(a, b)
@@ -213,8 +209,8 @@ def _pair(
     doubtful = taken.free(far.filter(~_results))
     if doubtful.height:
         union = pl.concat([ours, theirs[taken.rest()[1]["at"]]])
-        moved = taken.choose(_brought_forward(doubtful, union, league), _gap)
-        findings.once(
+        moved = taken.choose(_brought_forward(doubtful, union, reading.league), _gap)
+        reading.once(
             theirs[moved["at_b"]],
             "{home} v {away} on {date} is taken to be the match that another file "
             "lists on another date. If they are two matches, put both in one file.",

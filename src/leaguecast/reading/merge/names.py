@@ -1,7 +1,7 @@
 """One name for each club and ground, and a question about any that may be a misspelling."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import cached_property
 
 import polars as pl
@@ -9,7 +9,7 @@ import polars as pl
 from leaguecast.leagues.league import League
 from leaguecast.leagues.names import Names, core_words, team_names, venue_names
 from leaguecast.leagues.seasons import first_year
-from leaguecast.reading.findings import FEW, LISTED, Findings, Row, involving, shown
+from leaguecast.reading.findings import FEW, LISTED, Reading, Row, involving, shown
 from leaguecast.reading.questions import alias, option, quoted
 from leaguecast.reading.rows.not_matches import check_team_count
 
@@ -20,18 +20,16 @@ _SAME_ROUND = 2  # days
 _FEWEST_TEAMS = 6  # in a season, for a gap in one club's matches to stand out
 
 
-def standard_names(
-    frame: pl.DataFrame, league: League, said: Mapping[str, str], findings: Findings
-) -> pl.DataFrame:
+def standard_names(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """One name for each club and ground. `said` has the spellings that answers gave a club."""
     present = tuple(name for name in _TEAM_COLUMNS if name in frame.columns)
-    for spelling, club in said.items():
+    for spelling, club in reading.options.teams.items():
         if spelling != club:
-            findings.show(frame.filter(involving(spelling)), f"of {spelling} taken as {club}'s")
+            reading.show(frame.filter(involving(spelling)), f"of {spelling} taken as {club}'s")
             frame = frame.with_columns(pl.col(present).replace(spelling, club))
-    frame = _rename(frame, present, team_names(league))
-    named = _rename(frame, ("venue",), venue_names(league))
-    if not league.venues or named["venue"].equals(frame["venue"]):
+    frame = _rename(frame, present, team_names(reading.league))
+    named = _rename(frame, ("venue",), venue_names(reading.league))
+    if not reading.league.venues or named["venue"].equals(frame["venue"]):
         return named
     given = frame.get_column("venue_as_given", default=frame["venue"])
     return named.with_columns(venue_as_given=given.fill_null(frame["venue"]))
@@ -83,11 +81,10 @@ class _Clubs:
         return totals.sort("date").to_dicts()
 
 
-def check_names(
-    frame: pl.DataFrame, league: League, said: Mapping[str, str], findings: Findings
-) -> None:
+def check_names(frame: pl.DataFrame, reading: Reading) -> None:
     """Ask about each name that may be a misspelling, or that the league does not know."""
-    _report_grounds(frame, league, findings)
+    league, said = reading.league, reading.options.teams
+    _report_grounds(frame, reading)
     names = team_names(league)
     unknown = sorted({*frame["home"].unique(), *frame["away"].unique()} - names.known - said.keys())
     if not unknown:
@@ -97,25 +94,25 @@ def check_names(
     if len(meant) > FEW and 2 * len(meant) > len(clubs.counts) and league.new_teams != "accept":
         listed = ", ".join(map(shown, sorted(meant)[:30]))
         message = f"most of its teams are not known in the {league.name}: {listed}. Check --league."
-        _ask(min(meant), meant[min(meant)], message, clubs, findings)
+        _ask(min(meant), meant[min(meant)], message, clubs, reading)
         return
     for name, other in sorted(meant.items())[:LISTED]:
         reason = ", one too many for its season" if league.new_teams == "count" else ""
         hint = f". Did you mean '{other}'?" if other else f"{reason}. Is it in the {league.name}?"
-        _ask(name, other, f"unknown team {shown(name)}{hint}", clubs, findings)
+        _ask(name, other, f"unknown team {shown(name)}{hint}", clubs, reading)
     for name, other in _stand_ins({*unknown} - meant.keys(), clubs, league):
         if other not in meant:
             doubt = f"{shown(name)} plays only when {shown(other)} do not."
-            _ask(name, other, f"{doubt} Did you mean '{other}'?", clubs, findings)
+            _ask(name, other, f"{doubt} Did you mean '{other}'?", clubs, reading)
 
 
-def _ask(name: str, meant: str | None, message: str, clubs: _Clubs, findings: Findings) -> None:
+def _ask(name: str, meant: str | None, message: str, clubs: _Clubs, reading: Reading) -> None:
     answers = [alias("teams", meant, name, "it is the same club")] if meant else []
     answers.append(alias("teams", name, meaning="it is a club of its own"))
     last = max(at for at, season in enumerate(clubs.seasons) if name in season["teams"])
     answers += [option("start", season["season"]) for season in clubs.seasons[last + 1 :][:1]]
     first_row = clubs.rows(name).sort("_source", "_row").row(0, named=True)
-    findings.at("error", first_row, message, answers)
+    reading.at("error", first_row, message, answers)
 
 
 def _suspects(
@@ -245,16 +242,16 @@ def _nearest(name: str, names: Names, cutoff: int) -> str | None:
     return spellings[max(within, key=len)] if within else None
 
 
-def _report_grounds(frame: pl.DataFrame, league: League, findings: Findings) -> None:
+def _report_grounds(frame: pl.DataFrame, reading: Reading) -> None:
     """In a league that knows its grounds, another has no city and no history."""
-    if not league.venues:
+    if not reading.league.venues:
         return
-    unknown = sorted(set(frame["venue"].unique().drop_nulls()) - set(league.venues))
-    names = venue_names(league) if unknown else Names({})
+    unknown = sorted(set(frame["venue"].unique().drop_nulls()) - set(reading.league.venues))
+    names = venue_names(reading.league) if unknown else Names({})
     for venue in unknown[:LISTED]:
         near = _nearest(venue, names, 80)
         line = alias("venues", near, venue) if near else f'venues.{quoted(venue)}.city = "CITY"'
-        findings.at(
+        reading.at(
             "warning",
             frame.filter(pl.col("venue") == venue).row(0, named=True),
             f"unknown ground {shown(venue)}, so home advantage there may be wrong."

@@ -2,9 +2,8 @@
 
 import polars as pl
 
-from leaguecast.leagues.league import League
 from leaguecast.matches.columns import REGULAR
-from leaguecast.reading.findings import Findings, involving
+from leaguecast.reading.findings import Reading, involving
 from leaguecast.reading.grammar.headings import SIDES
 from leaguecast.reading.rows.scores import team_named
 from leaguecast.reading.structure.stages import ON_THE_TABLE, match_counts, season_rules
@@ -13,10 +12,10 @@ _WHEN = ("_source", "date", "_minutes")
 _SAME_RESULT = (*_WHEN, "round", "home", "away", "home_score", "away_score")
 
 
-def check_repeats(frame: pl.DataFrame, findings: Findings, *, for_a_table: bool) -> pl.DataFrame:
+def check_repeats(frame: pl.DataFrame, reading: Reading, *, for_a_table: bool) -> pl.DataFrame:
     """Refuse the very same result twice. Double-headers are real, and only get a warning."""
     itself = frame["home"] == frame["away"]
-    frame = findings.refuse(frame, itself, "{home} plays itself. Correct one of the two teams.")
+    frame = reading.refuse(frame, itself, "{home} plays itself. Correct one of the two teams.")
     when = frame.select(pl.struct(_WHEN).hash()).to_series()
     slots = pl.concat([when ^ frame["home"].hash(), when ^ frame["away"].hash()])
     if slots.n_unique() == len(slots):
@@ -26,31 +25,31 @@ def check_repeats(frame: pl.DataFrame, findings: Findings, *, for_a_table: bool)
     suspects = suspects.with_columns(_first=pl.col("_row").min().over(_SAME_RESULT))
     again = (pl.col("_row") > pl.col("_first")) & pl.col("home_score").is_not_null()
     twice = suspects.filter(again)
-    findings.errors_in(
+    reading.errors_in(
         twice,
         frame.height,
         "{home} v {away}, {home_score}-{away_score} on {date}, is listed "
         "twice: see row {_first}. Delete one, or give each its own kick-off time.",
     )
     if for_a_table:
-        _warn_of_playing_twice(suspects.remove(again), findings)
+        _warn_of_playing_twice(suspects.remove(again), reading)
     return frame.join(twice, on=["_source", "_row"], how="anti", maintain_order="left")
 
 
-def _warn_of_playing_twice(rows: pl.DataFrame, findings: Findings) -> None:
+def _warn_of_playing_twice(rows: pl.DataFrame, reading: Reading) -> None:
     # A fixture's date is often provisional, and says nothing unless the row is a repeat.
     rows = rows.filter(pl.col("status").is_in(["played", "scheduled"]))
     rows = rows.filter((pl.col("status") == "played") | (pl.len().over(*_WHEN, *SIDES) > 1))
     sides = pl.concat(rows.select(*_WHEN, "_row", team=side) for side in SIDES)
     sides = sides.with_columns(_first=pl.col("_row").min().over(*_WHEN, "team"))
-    findings.once(
+    reading.once(
         sides.filter(pl.col("_row") > pl.col("_first")).sort("_source", "_row", "team"),
         "{team} plays twice on {date}: see row {_first}. "
         "Both matches count; delete one if it is a mistake.",
     )
 
 
-def without_rearranged(frame: pl.DataFrame, league: League, findings: Findings) -> pl.DataFrame:
+def without_rearranged(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """Drop the old row of a match that was called off and has a new one."""
     put_off = pl.col("status").is_in(["postponed", "abandoned", "cancelled"])
     if not frame.select(put_off.any()).item():
@@ -59,7 +58,7 @@ def without_rearranged(frame: pl.DataFrame, league: League, findings: Findings) 
     frame = frame.with_row_index("_index")
     stale: list[int] = []
     for season in frame.filter(put_off.any().over("season")).partition_by("season"):
-        rules, _ = season_rules(season, league)
+        rules, _ = season_rules(season, reading.league)
         counts = match_counts(season.filter(ON_THE_TABLE))
         hosts_once = not season.filter(ON_THE_TABLE, ~put_off).select(meeting).is_duplicated().any()
         latest = pl.struct("date", new=~put_off).rank("ordinal").over(*meeting, ON_THE_TABLE)
@@ -71,10 +70,10 @@ def without_rearranged(frame: pl.DataFrame, league: League, findings: Findings) 
             if too_many or row["stage"] not in (None, REGULAR) or rules.most_meetings in (1, 2):
                 stale.append(row["_index"])
                 counts.subtract(sides if row["stage"] in (None, REGULAR) else ())
-    return findings.set_aside(frame, pl.col("_index").is_in(stale), "rearranged").drop("_index")
+    return reading.set_aside(frame, pl.col("_index").is_in(stale), "rearranged").drop("_index")
 
 
-def without_absent_teams(frame: pl.DataFrame, findings: Findings) -> pl.DataFrame:
+def without_absent_teams(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """Leave out a team whose every match of a season is cancelled, as it never took part."""
     cancelled = pl.col("status") == "cancelled"
     if not frame.select(cancelled.any()).item():
@@ -85,18 +84,18 @@ def without_absent_teams(frame: pl.DataFrame, findings: Findings) -> pl.DataFram
     for season, team, _ in teams.filter("absent").sort("season", "team").rows():
         theirs = (pl.col("season") == season) & involving(team)
         reason = f"{team}, whose every match is cancelled"
-        frame = findings.set_aside(frame, theirs, reason, show=True)
+        frame = reading.set_aside(frame, theirs, reason, show=True)
     return frame
 
 
-def settle_winners(frame: pl.DataFrame, findings: Findings) -> pl.DataFrame:
+def settle_winners(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """Fill `shootout_winner` and `awarded_to`, and make `overtime` a number."""
     for name in ("shootout_winner", "awarded_to"):
         if frame[name].count():
             frame = frame.with_columns(_team=team_named(pl.col(name)))
             message = f"{name} is {{{name}!r}}." + " Name one side of {home} v {away}."
             is_neither = frame[name].is_not_null() & frame["_team"].is_null()
-            frame = findings.refuse(frame, is_neither, message)
+            frame = reading.refuse(frame, is_neither, message)
             frame = frame.with_columns(pl.col("_team").alias(name)).drop("_team")
     played, awarded = pl.col("status") == "played", pl.col("status") == "awarded"
     shootout_winner = [pl.col("shootout_winner")]

@@ -17,7 +17,7 @@ import polars as pl
 
 from leaguecast.odds.chances import LEAST_BOOK, MOST_BOOK
 from leaguecast.odds.offers import early
-from leaguecast.reading.findings import Findings, Row, fixture
+from leaguecast.reading.findings import Reading, Row, fixture
 from leaguecast.reading.grammar.headings import ODDS
 
 _LEAST_BOOK_WITHOUT_DRAW = 0.45
@@ -42,17 +42,17 @@ _REVERSAL = 10.5  # the log odds against a reversed stretch starting, or ending,
 _SURE = 6.0  # how clear a price's direction must be for the ratings to learn from it
 
 
-def without_wrong_prices(frame: pl.DataFrame, findings: Findings) -> pl.DataFrame:
+def without_wrong_prices(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """The matches with their wrong odds and lines blanked. Each stretch of them is a warning."""
     if "home_odds" in frame.columns and "away_odds" in frame.columns:
-        frame = _without_impossible_odds(frame, findings)
+        frame = _without_impossible_odds(frame, reading)
         favour = (pl.col("away_odds") / pl.col("home_odds")).log()
         remedy = "Swap the home and away odds, or swap their headings if all are like this"
-        wrong = _judged(frame, favour, findings, "odds", remedy)
+        wrong = _judged(frame, favour, reading, "odds", remedy)
         frame = _blanked(frame, wrong, (*ODDS, *early(ODDS), "odds_source"))
     if "home_line" in frame.columns:
         remedy = "home_line must be negative when the home side is favoured: change its sign"
-        wrong = _judged(frame, _line_as_log_odds(), findings, "lines", remedy)
+        wrong = _judged(frame, _line_as_log_odds(), reading, "lines", remedy)
         frame = _blanked(frame, wrong, ("home_line",))
     return frame
 
@@ -64,7 +64,7 @@ def _blanked(frame: pl.DataFrame, wrong: pl.Series, columns: Iterable[str]) -> p
     return frame.with_columns(pl.when(~wrong).then(name).alias(name) for name in present)
 
 
-def _without_impossible_odds(frame: pl.DataFrame, findings: Findings) -> pl.DataFrame:
+def _without_impossible_odds(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """Blank the odds whose chances add up to far more, or less, than one."""
     draw = pl.col("draw_odds") if "draw_odds" in frame.columns else pl.lit(None, pl.Float64)
     book = 1 / pl.col("home_odds") + 1 / pl.col("away_odds") + (1 / draw).fill_null(0)
@@ -75,7 +75,7 @@ def _without_impossible_odds(frame: pl.DataFrame, findings: Findings) -> pl.Data
     least = pl.when(whole).then(LEAST_BOOK).otherwise(_LEAST_BOOK_WITHOUT_DRAW)
     books = frame.with_columns(_book=book, _wrong=~book.is_between(least, MOST_BOOK))
     wrong = books["_wrong"].fill_null(False)
-    findings.each(
+    reading.each(
         "warning",
         books.filter(wrong),
         lambda row: (
@@ -97,7 +97,7 @@ def _line_as_log_odds() -> pl.Expr:
 
 
 def _judged(
-    frame: pl.DataFrame, favour: pl.Expr, findings: Findings, prices: str, remedy: str
+    frame: pl.DataFrame, favour: pl.Expr, reading: Reading, prices: str, remedy: str
 ) -> pl.Series:
     """Whether each row's price is wrong. `favour` is its log odds that the home side wins."""
     used = frame.select("^(date|home|away|neutral|status|.*_score|.*_odds|home_line|_source|_row)$")
@@ -108,7 +108,7 @@ def _judged(
         rows = rows.with_columns(_verdict=verdicts)
     wrong = rows.with_columns(_stretch=(pl.col("_verdict") == SOUND).rle_id())
     wrong = wrong.filter(pl.col("_verdict") != SOUND)
-    _warn(wrong, findings, prices, remedy)
+    _warn(wrong, reading, prices, remedy)
     return pl.repeat(False, frame.height, eager=True).scatter(wrong["_index"], True)
 
 
@@ -139,7 +139,7 @@ def _discredited(gain: pl.Expr) -> pl.Expr:
     return pl.when(is_clear).then(total < 0).forward_fill().backward_fill().fill_null(False)
 
 
-def _warn(wrong: pl.DataFrame, findings: Findings, prices: str, remedy: str) -> None:
+def _warn(wrong: pl.DataFrame, reading: Reading, prices: str, remedy: str) -> None:
     """One warning for each unbroken stretch of wrong prices, at its first row."""
     stretches = wrong.with_columns(
         _count=pl.len().over("_stretch"),
@@ -158,7 +158,7 @@ def _warn(wrong: pl.DataFrame, findings: Findings, prices: str, remedy: str) -> 
             reason = "they are far from these teams' earlier ones. Look for a mistyped price"
         return f"the {prices} of {which} are left out: {reason}."
 
-    findings.each("warning", stretches, message)
+    reading.each("warning", stretches, message)
 
 
 def _against_earlier_prices(rows: pl.DataFrame) -> pl.Series:

@@ -6,6 +6,7 @@ Each turns its document into rows under our own headings, and leaves out games t
 import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import polars as pl
@@ -19,14 +20,19 @@ NOT_THEIR_SHAPE = (ValueError, LookupError, TypeError, AttributeError, Recursion
 _STAGES = {True: "regular", False: "finals"}
 
 
-def _reader(mark: str, rows: Callable[[Any], Iterator[Record]]) -> Callable[[str], Sheet | None]:
+def _reader(
+    mark: str,
+    rows: Callable[[Any], Iterator[Record]],
+    team_sheets: Callable[[Any], pl.DataFrame] | None = None,
+) -> Callable[[str], Sheet | None]:
     """Reads JSON that has the key `mark`. Any of another shape is left to the general reader."""
 
     def read(text: str) -> Sheet | None:
         if f'"{mark}"' not in text[:20_000]:
             return None
         try:
-            found = list(rows(json.loads(text)))
+            document = json.loads(text)
+            found = list(rows(document))
         except NOT_THEIR_SHAPE:
             return None
         cells = {
@@ -34,7 +40,8 @@ def _reader(mark: str, rows: Callable[[Any], Iterator[Record]]) -> Callable[[str
             for heading in (found[0] if found else ("date", *SIDES))
         }
         frame = pl.DataFrame(cells, dict.fromkeys(cells, pl.String))
-        return Sheet(frame.columns, frame, ordered=False)
+        nested = partial(team_sheets, document) if team_sheets else None
+        return Sheet(frame.columns, frame, ordered=False, team_sheets=nested)
 
     return read
 
@@ -162,11 +169,11 @@ def _tries(side: Record) -> int | None:
     return sum(kind in ("try", "penalty try") for kind, _ in events)
 
 
-def _rugby_team_sheets(file: bytes) -> pl.DataFrame:
+def _rugby_team_sheets(document: list[Record]) -> pl.DataFrame:
     """All 23 of each side. Which replacements came on is not known before the match."""
     rows = [
         (match["date"][:10], match[side]["team"], player["name"], int(shirt))
-        for match in json.loads(file)
+        for match in document
         for side in SIDES
         for shirt, player in (match[side]["lineup"] or {}).items()
     ]
@@ -198,6 +205,5 @@ RUGBY_DATA = Adapter(
     "Rugby-Data",
     marks=("haslineups", "hometries"),
     zone=AT_THE_GROUND,
-    from_text=_reader("lineup", _rugby_rows),
+    from_text=_reader("lineup", _rugby_rows, _rugby_team_sheets),
 )
-TEAM_SHEETS = {RUGBY_DATA.name: _rugby_team_sheets}  # of the layouts whose files hold them too

@@ -9,33 +9,14 @@ from leaguecast.errors import LeaguecastError
 from leaguecast.leagues.league import League
 from leaguecast.leagues.seasons import first_year, tidy_label
 from leaguecast.reading import cells
-from leaguecast.reading.findings import shown
+from leaguecast.reading.findings import Reading, shown
+from leaguecast.reading.grammar.headings import ZONES
 from leaguecast.reading.grid import Sheet
-from leaguecast.reading.options import Options
 from leaguecast.reading.publishers.adapter import AT_THE_GROUND
 from leaguecast.reading.questions import Question, option
 
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-_ZONES = {
-    "aest": "+10",
-    "aedt": "+11",
-    "acst": "+0930",
-    "acdt": "+1030",
-    "awst": "+08",
-    "nzst": "+12",
-    "nzdt": "+13",
-    "bst": "+01",
-    "cet": "+01",
-    "cest": "+02",
-    "est": "-05",
-    "edt": "-04",
-    "cst": "-06",
-    "cdt": "-05",
-    "mst": "-07",
-    "mdt": "-06",
-    "pst": "-08",
-    "pdt": "-07",
-}
+_ZONES = {name: offset for offsets in ZONES.values() for name, offset in offsets.items()}
 _CLOCK = (
     r"(?:^|[t ,]+|\bat )(?<hour>\d\d?):(?<minute>\d\d)(?::\d\d(?:\.\d+)?)? ?"
     r"(?<half>[ap]\.?(?:m\.?)?)? ?"
@@ -102,8 +83,9 @@ def read_dates(
     )
 
 
-def plain_dates(texts: pl.Series, league: League, options: Options) -> pl.Series:
+def plain_dates(texts: pl.Series, reading: Reading) -> pl.Series:
     """The days, in the league's zone, of a file that is not one of matches."""
+    league, options = reading.league, reading.options
     zones = {"zone": options.time_zone or league.time_zone, "league_zone": league.time_zone}
     return read_dates(texts, None, order=options.date_order, **zones)["date"]
 

@@ -7,12 +7,11 @@ from itertools import pairwise
 import polars as pl
 
 from leaguecast.errors import LeaguecastError
-from leaguecast.leagues.league import League
 from leaguecast.reading import cells
 from leaguecast.reading.column_map import ColumnMap
 from leaguecast.reading.columns.sections import SECTION
 from leaguecast.reading.columns.team_rows import names_the_host
-from leaguecast.reading.findings import Findings, dated_fixture, fixture, shown
+from leaguecast.reading.findings import Reading, dated_fixture, fixture, shown
 from leaguecast.reading.grammar.headings import SIDES, heading_words
 from leaguecast.reading.grammar.labels import Kind, is_recognisable, kind, sides_named
 from leaguecast.reading.options import ALL, Options
@@ -37,24 +36,22 @@ _CHANGES_THE_TABLE = re.compile(
 )
 
 
-def check_results(
-    frame: pl.DataFrame, columns: ColumnMap, options: Options, findings: Findings
-) -> None:
+def check_results(frame: pl.DataFrame, columns: ColumnMap, reading: Reading) -> None:
     """Raise if the whole sheet is in doubt, and report any rows that are."""
     results = frame.head(_ROWS_TRIED).filter(_PLAYED)
     if results.height > 3:
-        _check_not_table_points(results, columns, options)
-        _check_hosts_can_lose(results, columns, options)
+        _check_not_table_points(results, columns, reading.options)
+        _check_hosts_can_lose(results, columns, reading.options)
         if not names_the_host(columns):
             _check_not_listed_for_each_team(results)
     if {"home_behinds", "away_behinds", "home_goals", "away_goals"} <= set(frame.columns):
         off = [goals_and_behinds(side) != pl.col(f"{side}_score") for side in SIDES]
-        findings.once(
+        reading.once(
             frame.filter(pl.any_horizontal(off)),
             "the goals and behinds of {home} v {away} do not add up to its score.",
         )
-    _check_zeros_for_fixtures(frame, options, findings)
-    _check_outlandish_scores(frame, findings)
+    _check_zeros_for_fixtures(frame, reading)
+    _check_outlandish_scores(frame, reading)
 
 
 def _check_not_table_points(results: pl.DataFrame, columns: ColumnMap, options: Options) -> None:
@@ -115,7 +112,7 @@ def _check_not_listed_for_each_team(results: pl.DataFrame) -> None:
         )
 
 
-def _check_zeros_for_fixtures(frame: pl.DataFrame, options: Options, findings: Findings) -> None:
+def _check_zeros_for_fixtures(frame: pl.DataFrame, reading: Reading) -> None:
     """Catch a file that ends in fixtures written as 0-0, which would count as draws."""
     last = frame.select(pl.col("date").filter(_PLAYED & (_HOME + _AWAY > 0)).max()).item()
     if last is None:
@@ -124,20 +121,18 @@ def _check_zeros_for_fixtures(frame: pl.DataFrame, options: Options, findings: F
     tomorrow = dt.date.today() + dt.timedelta(days=1)
     if zeros.height >= _MOST_ZEROS or (last <= tomorrow and (zeros["date"] > tomorrow).any()):
         row = zeros.row(0, named=True)
-        subject = f"0-0 from {dated_fixture(row)}"
-        if not options.confirmed.get(subject):
-            message = f"{fixture(row)} is 0-0, like all later matches. Leave future scores blank."
-            findings.at("error", row, message, [confirmation(subject, "they are all draws")])
+        message = f"{fixture(row)} is 0-0, like all later matches. Leave future scores blank."
+        reading.query(row, message, f"0-0 from {dated_fixture(row)}")
 
 
-def _check_outlandish_scores(frame: pl.DataFrame, findings: Findings) -> None:
+def _check_outlandish_scores(frame: pl.DataFrame, reading: Reading) -> None:
     """Warn of the few scores, if any, that stand far above all the others in their file."""
     scores = pl.concat([frame["home_score"], frame["away_score"]]).drop_nulls()
     top = scores.top_k(min(len(scores) // 4, 20) + 1).sort().to_list()
     room = 10 if len(scores) >= 20 else 40  # a few matches say little of what is usual
     usual = next((low for low, high in pairwise(top) if high > 3 * low + room), None)
     if usual is not None:
-        findings.each(
+        reading.each(
             "warning",
             frame.filter(_PLAYED, pl.max_horizontal(_HOME, _AWAY) > usual),
             lambda row: (
@@ -147,26 +142,26 @@ def _check_outlandish_scores(frame: pl.DataFrame, findings: Findings) -> None:
         )
 
 
-def check_columns_left_out(
-    frame: pl.DataFrame, columns: ColumnMap, league: League, options: Options, findings: Findings
-) -> None:
+def check_columns_left_out(frame: pl.DataFrame, columns: ColumnMap, reading: Reading) -> None:
     """Query the columns that look as if they change the table, and that the table does not use."""
-    _check_undivided(frame.head(_ROWS_TRIED), columns, options)
+    _check_undivided(frame.head(_ROWS_TRIED), columns, reading.options)
     has_bonus_rules = any(
-        "bonus" in name for era in league.eras for name in era.points.model_fields_set
+        "bonus" in name for era in reading.league.eras for name in era.points.model_fields_set
     )
     for place in columns.spare_or_extra():
         heading = columns.sheet.headings[place]
         found = _CHANGES_THE_TABLE.search(" ".join(heading_words(heading)))
         if not found or (has_bonus_rules and found[0] in ("bonus", "bp")):
             continue
-        if _varies_with_the_result(columns, place, found[0]) and not _is_ignored(heading, options):
-            findings.add(
+        if _varies_with_the_result(columns, place, found[0]) and not _is_ignored(
+            heading, reading.options
+        ):
+            reading.add(
                 "warning",
                 f"{shown(heading)} may change the table, but the table does not use it. Points "
                 "come from the league's rules, deductions from its [[adjustments]], and whether a "
                 "match counts from its status.",
-                findings.origins[-1].name,
+                reading.origins[-1].name,
                 [confirmation(f"{heading} is unused", "leave it out")],
             )
 

@@ -9,7 +9,7 @@ from leaguecast import limits
 from leaguecast.errors import LeaguecastError
 from leaguecast.reading import cells
 from leaguecast.reading.columns.contents import TWO_TEAMS
-from leaguecast.reading.findings import Findings, fixture, involving, shown
+from leaguecast.reading.findings import Reading, fixture, involving, shown
 from leaguecast.reading.grammar.headings import HEADINGS, SIDES, key
 from leaguecast.reading.grammar.score_cells import turned_round
 from leaguecast.reading.questions import alias
@@ -76,20 +76,20 @@ def _with_sides_apart(frame: pl.DataFrame) -> pl.DataFrame:
 
 
 def matches_only(
-    frame: pl.DataFrame, date_heading: str, clubs: Collection[str], findings: Findings
+    frame: pl.DataFrame, date_heading: str, clubs: Collection[str], reading: Reading
 ) -> pl.DataFrame:
     """The frame without its rows that are no matches, which the account lists.
 
     `clubs` are the names that the league or the user lists, and so are teams.
     """
     if frame["home"].has_nulls() or frame["away"].has_nulls():
-        frame = _without_teamless_rows(frame, findings)
+        frame = _without_teamless_rows(frame, reading)
     names = _names(frame)
     if headings := [name for name in names if key(name) in ("", *HEADINGS["home"])]:
         repeated = involving(*headings) & _UNDATED & _DATE.is_not_null()
-        frame = findings.set_aside(frame, repeated, "repeats the header")
+        frame = reading.set_aside(frame, repeated, "repeats the header")
     if "date" in date_heading.lower() and any(re.search("home|visitor", n.lower()) for n in names):
-        frame = findings.set_aside(frame, _DATE.eq(date_heading), "repeats the header")
+        frame = reading.set_aside(frame, _DATE.eq(date_heading), "repeats the header")
     names = [name for name in names if name not in clubs]
     byes, undecided = (list(filter(test, names)) for test in (cells.no_opponent, cells.undecided))
     if not byes and not undecided:
@@ -101,9 +101,9 @@ def matches_only(
     for name in sorted(scored.intersection(undecided)):
         row = frame.filter(involving(name), _has_score(frame)).row(0, named=True)
         message = f"{fixture(row)} has a score. Name both teams, unless {shown(name)} is one."
-        findings.at("error", row, message, [alias("teams", name, meaning="it is a team")])
-    frame = findings.set_aside(frame, involving(*byes), "a bye")
-    return findings.set_aside(frame, involving(*undecided), PLACEHOLDER)
+        reading.at("error", row, message, [alias("teams", name, meaning="it is a team")])
+    frame = reading.set_aside(frame, involving(*byes), "a bye")
+    return reading.set_aside(frame, involving(*undecided), PLACEHOLDER)
 
 
 def _names(frame: pl.DataFrame) -> list[str]:
@@ -116,22 +116,22 @@ def _has_score(frame: pl.DataFrame) -> pl.Expr:
     return pl.any_horizontal(False, *above_nil)
 
 
-def _without_teamless_rows(frame: pl.DataFrame, findings: Findings) -> pl.DataFrame:
+def _without_teamless_rows(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     nobody, one_short = _HOME.is_null() & _AWAY.is_null(), _HOME.is_null() | _AWAY.is_null()
     no_date_cell = _DATE.str.strip_chars().fill_null("") == ""
-    frame = findings.set_aside(frame, nobody & no_date_cell & ~_has_score(frame), "blank")
+    frame = reading.set_aside(frame, nobody & no_date_cell & ~_has_score(frame), "blank")
     no_day = ~_DATE.str.contains(cells.HAS_A_DAY).fill_null(False)
-    frame = findings.set_aside(frame, (one_short & _UNDATED) | (nobody & no_day), "not a match")
+    frame = reading.set_aside(frame, (one_short & _UNDATED) | (nobody & no_day), "not a match")
     said_bye = pl.any_horizontal(False, pl.col("^(_note.*|status)$").str.contains(r"(?i)^\s*bye"))
-    frame = findings.set_aside(frame, one_short & said_bye, "a bye")
-    return findings.set_aside(frame, nobody & ~_has_score(frame), PLACEHOLDER)
+    frame = reading.set_aside(frame, one_short & said_bye, "a bye")
+    return reading.set_aside(frame, nobody & ~_has_score(frame), PLACEHOLDER)
 
 
-def with_both_teams(frame: pl.DataFrame, findings: Findings) -> pl.DataFrame:
+def with_both_teams(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """The frame without the matches that lack a team's name, or have one that is too long."""
     for side in SIDES:
         message = f"it names no {side} team. Fill that in, or write BYE or TBA there."
-        frame = findings.refuse(frame, frame[side].is_null(), message)
+        frame = reading.refuse(frame, frame[side].is_null(), message)
     long = pl.any_horizontal(pl.col(SIDES).str.len_chars() > limits.MAX_NAME_LENGTH)
     message = f"a name is over the limit of {limits.MAX_NAME_LENGTH} characters. Cut it."
-    return findings.refuse(frame, long, message)
+    return reading.refuse(frame, long, message)

@@ -9,7 +9,7 @@ import polars as pl
 from leaguecast.odds.offers import MARKET_COLUMNS
 from leaguecast.reading import cells
 from leaguecast.reading.column_map import ColumnMap
-from leaguecast.reading.findings import Findings
+from leaguecast.reading.findings import Reading
 from leaguecast.reading.grammar.headings import HEADINGS, ODDS
 from leaguecast.reading.publishers.adapter import Adapter
 
@@ -59,11 +59,11 @@ def _with_unusable_text(frame: pl.DataFrame, texts: pl.DataFrame) -> pl.DataFram
     return frame.with_columns(_unusable_price=pl.coalesce(lost)) if lost else frame
 
 
-def warn_of_unusable_prices(frame: pl.DataFrame, findings: Findings) -> pl.DataFrame:
+def warn_of_unusable_prices(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """Name the prices that were left blank, once the rows have their teams."""
     if "_unusable_price" not in frame:
         return frame
-    findings.once(
+    reading.once(
         frame.drop_nulls("_unusable_price"),
         "the price {_unusable_price!r} of {home} v {away} is left out. Write a "
         "line as a number, and odds as 2.5, 3/2 or +150, the same way throughout a column.",

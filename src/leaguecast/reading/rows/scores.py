@@ -12,7 +12,7 @@ from leaguecast.reading import cells
 from leaguecast.reading.findings import (
     DATED_FIXTURE,
     LISTED,
-    Findings,
+    Reading,
     Row,
     dated_fixture,
     fixture,
@@ -21,7 +21,6 @@ from leaguecast.reading.findings import (
 from leaguecast.reading.grammar import notes, score_cells
 from leaguecast.reading.grammar.headings import COUNTS, SIDES
 from leaguecast.reading.grammar.score_cells import GOAL, SideScore, both_scores, side_score
-from leaguecast.reading.options import Options
 from leaguecast.reading.questions import answer
 
 COUNT_COLUMNS = [f"{side}_{count}" for count in ("score", *COUNTS) for side in SIDES]
@@ -41,17 +40,15 @@ _SLIPS = {  # what a cell that is no score may start with, and what to say of it
 }
 
 
-def with_scores(
-    frame: pl.DataFrame, options: Options, findings: Findings, *, away_first: bool
-) -> pl.DataFrame:
+def with_scores(frame: pl.DataFrame, reading: Reading, *, away_first: bool) -> pl.DataFrame:
     """Type the counts. Words in a score's place become a note, and `OT` goes to `overtime`."""
     if "overtime" in frame.columns:
         frame = frame.with_columns(cells.each_distinct(frame["overtime"], score_cells.decided_in))
     if "score" in frame.columns:
-        frame = _without_clocks(frame, findings)
+        frame = _without_clocks(frame, reading)
     frame = _with_words_as_notes(frame)
-    counts = _read_counts(frame, SIDES[::-1] if away_first else SIDES, findings)
-    unusable = _report_unusable(frame, counts, findings)
+    counts = _read_counts(frame, SIDES[::-1] if away_first else SIDES, reading)
+    unusable = _report_unusable(frame, counts, reading)
     frame = frame.drop(_ONE_CELL, strict=False).with_columns(**counts.values)
     frame = frame.remove(unusable).cast(dict.fromkeys(counts.values, pl.Int32))
     if "home_score" not in frame.columns:
@@ -61,7 +58,7 @@ def with_scores(
             for side in SIDES
         )
     if "home_extra_time" in frame.columns:
-        frame = _with_extra_time(frame, options, findings)
+        frame = _with_extra_time(frame, reading)
     return _without_penalty_goals(frame) if "home_shootout" in frame.columns else frame
 
 
@@ -82,13 +79,13 @@ def goals_and_behinds(side: str) -> pl.Expr:
     return GOAL * pl.col(f"{side}_goals") + pl.col(f"{side}_behinds")
 
 
-def _without_clocks(frame: pl.DataFrame, findings: Findings) -> pl.DataFrame:
+def _without_clocks(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """Fixture lists often show the kick-off where the score will go."""
     texts = frame["score"].unique()
     colons = texts.filter(texts.str.contains(":", literal=True))
     if colons.is_empty() or not colons.str.contains(r"^\s*[012]?\d:(00|15|30|45)\s*$").all():
         return frame
-    return findings.refuse(
+    return reading.refuse(
         frame,
         pl.col("score").is_in(colons.to_list()),
         "score is {score!r}, which looks like a time. "
@@ -152,7 +149,7 @@ class _Counts:
             self.typed_in.setdefault(column.name, source)
 
 
-def _read_counts(frame: pl.DataFrame, order: tuple[str, ...], findings: Findings) -> _Counts:
+def _read_counts(frame: pl.DataFrame, order: tuple[str, ...], reading: Reading) -> _Counts:
     counts = _Counts()
     for name in filter(frame.columns.__contains__, COUNT_COLUMNS):
         side, _, count = name.partition("_")
@@ -169,7 +166,7 @@ def _read_counts(frame: pl.DataFrame, order: tuple[str, ...], findings: Findings
                 continue
         elif "home_score" in counts.values:
             found = found.fill_nan(None)
-            _check_agreement(frame, found, counts, findings)
+            _check_agreement(frame, found, counts, reading)
         counts.add(found, name)
     return counts
 
@@ -188,11 +185,11 @@ def _spread(
 
 
 def _check_agreement(
-    frame: pl.DataFrame, found: pl.DataFrame, counts: _Counts, findings: Findings
+    frame: pl.DataFrame, found: pl.DataFrame, counts: _Counts, reading: Reading
 ) -> None:
     """A score in one cell must be the one that the row's own score columns give."""
     home, away = (found[f"{side}_score"] != counts.values[f"{side}_score"] for side in SIDES)
-    findings.errors_in(
+    reading.errors_in(
         frame.filter(home | away),
         frame.height,
         "{home} v {away} has the score {score!r}, but {home_score!r} "
@@ -201,7 +198,7 @@ def _check_agreement(
     )
 
 
-def _report_unusable(frame: pl.DataFrame, counts: _Counts, findings: Findings) -> pl.Series:
+def _report_unusable(frame: pl.DataFrame, counts: _Counts, reading: Reading) -> pl.Series:
     """Which rows have a count that is no whole number within the limit. Each is an error."""
     unusable = pl.repeat(False, frame.height, eager=True)
     for name, column in counts.values.items():
@@ -209,7 +206,7 @@ def _report_unusable(frame: pl.DataFrame, counts: _Counts, findings: Findings) -
         if wrong.any():
             fresh = wrong.fill_null(False) & ~unusable
             complaint = partial(_complaint, counts.typed_in[name])
-            findings.errors_in(frame.filter(fresh), frame.height, complaint)
+            reading.errors_in(frame.filter(fresh), frame.height, complaint)
             unusable |= fresh
     return unusable
 
@@ -223,7 +220,7 @@ def _complaint(column: str, row: Row) -> str:
     return f"{fault}, which is no score. Write {right}, or leave it blank if unplayed."
 
 
-def _with_extra_time(frame: pl.DataFrame, options: Options, findings: Findings) -> pl.DataFrame:
+def _with_extra_time(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """Fold in columns that give the score after extra time, or the goals of extra time alone.
 
     Cells below the score can only be extra time's own goals. They settle the others if they are
@@ -235,10 +232,12 @@ def _with_extra_time(frame: pl.DataFrame, options: Options, findings: Findings) 
     below_score = any_goals & ((home_extra < home) | (away_extra < away))
     could_be_total = any_goals & ~below_score & (home + away > 0)
     lead = frame.select(below_score.sum().cast(pl.Int64) - could_be_total.sum()).item()
-    said = DATED_FIXTURE.replace_strict(options.extra_time, default=None, return_dtype=pl.String)
+    said = DATED_FIXTURE.replace_strict(
+        reading.options.extra_time, default=None, return_dtype=pl.String
+    )
     odd_one = (below_score & (lead <= 0)) | (could_be_total & (lead == 0))
     for row in frame.filter(odd_one, said.is_null()).head(LISTED).iter_rows(named=True):
-        _ask_about_extra_time(row, findings)
+        _ask_about_extra_time(row, reading)
     alone = (said == "added").fill_null(lead > 0)
     adds = any_goals & ((home == away) | said.is_not_null())
     is_total = ~below_score & (home_extra + away_extra > home + away)
@@ -259,10 +258,10 @@ def _with_extra_time(frame: pl.DataFrame, options: Options, findings: Findings) 
     return frame.drop("home_extra_time", "away_extra_time")
 
 
-def _ask_about_extra_time(row: Row, findings: Findings) -> None:
+def _ask_about_extra_time(row: Row, reading: Reading) -> None:
     score, extra = (f"{row[f'home_{n}']}-{row[f'away_{n}']}" for n in ("score", "extra_time"))
     choices = {"added": "those goals add to the score", "included": "the higher is the final score"}
-    findings.at(
+    reading.at(
         "error",
         row,
         f"{fixture(row)} is {score}, with {extra} for extra time, unlike other rows. "

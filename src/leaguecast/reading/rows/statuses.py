@@ -8,15 +8,14 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from leaguecast.leagues.league import League
 from leaguecast.leagues.names import Names, core_words, team_names, words
 from leaguecast.reading import cells
 from leaguecast.reading.findings import (
     DATED_FIXTURE,
     FRIENDLY,
     LISTED,
-    Findings,
     Level,
+    Reading,
     Row,
     dated_fixture,
     fixture,
@@ -44,9 +43,7 @@ _LABELS = ("abandoned", "cup tie", "friendly", "playoff", "final", "neutral grou
 _LEAVING = re.compile(r"(?i)withdr|w/d|out\b|fold|disband|resign|expel|left")
 
 
-def with_statuses(
-    frame: pl.DataFrame, league: League, answers: Mapping[str, str], findings: Findings
-) -> pl.DataFrame:
+def with_statuses(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """Settle `status`, `awarded_to` and `withdrawn`. A row that does not count loses its score."""
     if "awarded_to" not in frame.columns:
         frame = frame.with_columns(awarded_to=pl.lit(None, pl.String))
@@ -54,11 +51,11 @@ def with_statuses(
     if "winner" in frame.columns:
         frame = frame.with_columns(_named_winner=team_named(pl.col("winner")))
     if any(name.startswith("_note") for name in frame.columns):
-        frame = _with_notes_applied(frame, team_names(league), answers, findings)
+        frame = _with_notes_applied(frame, team_names(reading.league), reading)
     frame = frame.with_columns(status=_SETTLED_STATUS)
     if "winner" in frame.columns:
-        frame = _with_winners_checked(frame, findings)
-    frame = _without_contradictions(frame, findings)
+        frame = _with_winners_checked(frame, reading)
+    frame = _without_contradictions(frame, reading)
     counts = _STATUS.is_in(["played", "awarded"])
     return frame.with_columns(
         pl.when(counts).then(pl.col([name for name in COUNT_COLUMNS if name in frame.columns])),
@@ -83,25 +80,23 @@ def _overtime_in(status: str) -> str | None:
     return decided_in(found[1]) if found else None
 
 
-def _with_notes_applied(
-    frame: pl.DataFrame, names: Names, answers: Mapping[str, str], findings: Findings
-) -> pl.DataFrame:
+def _with_notes_applied(frame: pl.DataFrame, names: Names, reading: Reading) -> pl.DataFrame:
     """Every column named `_note*` is read, obeyed where it has a form, and dropped."""
     sources = [name for name in frame.columns if name.startswith("_note")]
-    read = {name: _read_notes(frame, name, names, answers) for name in sources}
+    read = {name: _read_notes(frame, name, names, reading.options.notes) for name in sources}
     frame = frame.drop(sources).hstack(_combined(list(read.values())))
     frame = _with_labels(_with_awards(frame))
     for name, column in read.items():
         rows = frame.with_columns(column.select("_text", "_is_answered", _own_use="_use"))
         listed = rows.select("_row", note="_text", use="_own_use")
-        findings.origins[-1].notes.append(listed.drop_nulls("note"))
-        _query_remarks(rows, findings, are_statuses=name == "_note_status")
+        reading.origins[-1].notes.append(listed.drop_nulls("note"))
+        _query_remarks(rows, reading, are_statuses=name == "_note_status")
     if frame["_withdrawn"].count():
         frame = frame.with_columns(withdrawn=team_on(pl.col("_withdrawn")))
-        _query_withdrawals(frame, findings)
-    frame = _without_awards_to_nobody(frame, findings)
+        _query_withdrawals(frame, reading)
+    frame = _without_awards_to_nobody(frame, reading)
     friendly = pl.col("_uses").list.contains(notes.FRIENDLY)
-    frame = findings.set_aside(frame, friendly, FRIENDLY, show=True)
+    frame = reading.set_aside(frame, friendly, FRIENDLY, show=True)
     return frame.drop(*_NOTED, "_uses", "_text", "_is_answered")
 
 
@@ -206,7 +201,7 @@ def _with_labels(frame: pl.DataFrame) -> pl.DataFrame:
     return frame
 
 
-def _query_withdrawals(frame: pl.DataFrame, findings: Findings) -> None:
+def _query_withdrawals(frame: pl.DataFrame, reading: Reading) -> None:
     """A team that plays again within weeks may have left one match only."""
     results = frame.filter(REAL_SCORE, pl.col("withdrawn").is_null())
     said = frame.filter(pl.col("withdrawn").is_not_null(), ~pl.col("_is_answered"))
@@ -215,30 +210,30 @@ def _query_withdrawals(frame: pl.DataFrame, findings: Findings) -> None:
         later = results.filter(days.is_between(1, _SAME_SEASON))
         if team in later["home"] or team in later["away"]:
             message = f"{team} play on, though this row says {shown(row['_text'])}."
-            _ask(findings, "error", row, message, [])
+            _ask(reading, "error", row, message, [])
 
 
-def _without_awards_to_nobody(frame: pl.DataFrame, findings: Findings) -> pl.DataFrame:
+def _without_awards_to_nobody(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     named = [name for name in ("awarded_to", "_named_winner", "_winner") if name in frame.columns]
     to_nobody = (_STATUS == "awarded") & _HOME.is_null() & pl.coalesce(named).is_null()
     to_nobody &= ~pl.lit(frame.get_column("double_forfeit", default=False))
     for row in frame.filter(to_nobody).head(LISTED).iter_rows(named=True):
         message = f"{fixture(row)} has no score or awarded_to, and says {shown(row['_text'])}."
-        _ask(findings, "error", row, message, ["double forfeit"])
+        _ask(reading, "error", row, message, ["double forfeit"])
     return frame.remove(to_nobody)
 
 
-def _with_winners_checked(frame: pl.DataFrame, findings: Findings) -> pl.DataFrame:
+def _with_winners_checked(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """A column that names the winner must agree with the score, and settles a level match."""
     winner, played = pl.col("_named_winner"), _STATUS == "played"
-    frame = findings.refuse(
+    frame = reading.refuse(
         frame,
         winner.is_not_null() & (_STATUS == "scheduled"),
         "{home} v {away} has the winner {winner!r}, but no score. Ratings and "
         "tables need scores. Give the score or, if it was not played, the status awarded.",
     )
     loser = pl.when(_HOME < _AWAY).then("home").when(_AWAY < _HOME).then("away")
-    findings.once(
+    reading.once(
         frame.filter(played, winner == loser),
         "{home} v {away} is read as {home_score}-{away_score}, though its winner "
         "is given as {winner!r}. Correct one, or give it the status awarded.",
@@ -252,7 +247,7 @@ def _with_winners_checked(frame: pl.DataFrame, findings: Findings) -> pl.DataFra
     ).drop("winner", "_named_winner")
 
 
-def _without_contradictions(frame: pl.DataFrame, findings: Findings) -> pl.DataFrame:
+def _without_contradictions(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     counts = _STATUS.is_in(["played", "awarded"])
     both = "Give both scores, or neither if it is unplayed."
     for wrong, fault in (
@@ -268,11 +263,11 @@ def _without_contradictions(frame: pl.DataFrame, findings: Findings) -> pl.DataF
             "is {status} but has a score. Clear the status or the score.",
         ),
     ):
-        frame = findings.refuse(frame, wrong, "{home} v {away} " + fault)
+        frame = reading.refuse(frame, wrong, "{home} v {away} " + fault)
     return frame
 
 
-def _query_remarks(rows: pl.DataFrame, findings: Findings, *, are_statuses: bool) -> None:
+def _query_remarks(rows: pl.DataFrame, reading: Reading, *, are_statuses: bool) -> None:
     """`rows` are a sheet's, with one column's text in `_text`, and any form's use in `_own_use`."""
     is_remark = pl.col("_text").is_not_null() & pl.col("_own_use").is_null()
     if not rows.select(is_remark.any()).item():
@@ -303,10 +298,10 @@ def _query_remarks(rows: pl.DataFrame, findings: Findings, *, are_statuses: bool
         for row in asked.head(LISTED).iter_rows(named=True):
             what = "status" if are_statuses else "note"
             message = f"{fixture(row)} {state}, and its {what} says {shown(row['_text'])}."
-            _ask(findings, level, row, message, forms)
+            _ask(reading, level, row, message, forms)
 
 
-def _ask(findings: Findings, level: Level, row: Row, message: str, forms: list[str]) -> None:
+def _ask(reading: Reading, level: Level, row: Row, message: str, forms: list[str]) -> None:
     """Ask which form a row's `_text` stands for."""
     text, teams = row["_text"], (row["home"], row["away"])
     named = [team for team in teams if {*core_words(team)} & {*words(text)}]
@@ -320,4 +315,4 @@ def _ask(findings: Findings, level: Level, row: Row, message: str, forms: list[s
     answers = [answer("notes", subject, form) for form in forms]
     subject = subject if row["_is_answered"] else text
     answers.append(answer("notes", subject, notes.REMARK, "it changes nothing"))
-    findings.at(level, row, f"{message} What does that mean?", answers)
+    reading.at(level, row, f"{message} What does that mean?", answers)

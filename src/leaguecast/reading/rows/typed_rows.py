@@ -7,15 +7,14 @@ from collections import Counter
 import polars as pl
 
 from leaguecast.errors import LeaguecastError
-from leaguecast.leagues.league import League
 from leaguecast.leagues.seasons import tidy_label
 from leaguecast.reading import cells
 from leaguecast.reading.column_map import ColumnMap
 from leaguecast.reading.columns.find import MissingColumns, find_columns
 from leaguecast.reading.columns.score_columns import away_score_first, require_scores_to_be_named
 from leaguecast.reading.columns.sections import check_later_headers, with_section_columns
-from leaguecast.reading.findings import Findings, Origin, Row, fixture, shown
-from leaguecast.reading.grammar.headings import HEADINGS, ZONE, heading_words
+from leaguecast.reading.findings import Origin, Reading, Row, fixture, shown
+from leaguecast.reading.grammar.headings import HEADINGS, ZONE, ZONE_OF, heading_words
 from leaguecast.reading.grid import Sheet
 from leaguecast.reading.options import Options
 from leaguecast.reading.publishers import recognise
@@ -38,26 +37,24 @@ _CALLED_NEUTRAL = (
 )
 
 
-def read_sheets(
-    found: list[Sheet], file: Origin, league: League, options: Options, findings: Findings
-) -> list[pl.DataFrame]:
+def read_sheets(found: list[Sheet], file: Origin, reading: Reading) -> list[pl.DataFrame]:
     """One file's rows. A workbook may have other sheets beside its matches."""
     frames, passed_over = [], []
     for sheet in found:
         name = f"{file.name}, sheet {sheet.tab}" if len(found) > 1 else file.name
         origin = Origin(name, file.file, file.rank, tab=sheet.tab, title=sheet.title)
         try:
-            frames.append(_read_rows(sheet, origin, league, options, findings))
+            frames.append(_read_rows(sheet, origin, reading))
         except MissingColumns as error:
             passed_over.append((name, error))
         except LeaguecastError as error:
             if len(found) == 1:
                 raise
-            findings.add_error(error, name)
+            reading.add_error(error, name)
     if passed_over and not frames:
         raise passed_over[0][1]
     for name, reason in passed_over:
-        findings.add("warning", f"not read, as {reason}", name)
+        reading.add("warning", f"not read, as {reason}", name)
     if len(frames) > 1:
         logging.getLogger("leaguecast").info(
             "%s: reading %d sheets. To read one, use --sheet.", file.name, len(frames)
@@ -65,13 +62,11 @@ def read_sheets(
     return [frame for frame in frames if frame.height]
 
 
-def _read_rows(
-    sheet: Sheet, origin: Origin, league: League, options: Options, findings: Findings
-) -> pl.DataFrame:
+def _read_rows(sheet: Sheet, origin: Origin, reading: Reading) -> pl.DataFrame:
     adapter = recognise(sheet)
     if adapter is OWN:
         sheet = with_section_columns(sheet)
-    columns = find_columns(sheet, adapter, options)
+    columns = find_columns(sheet, adapter, reading.options)
     if adapter is OWN:
         require_scores_to_be_named(columns)
     origin.layout = adapter.name
@@ -81,69 +76,62 @@ def _read_rows(
     }
     frame = with_prices(pl.DataFrame(columns.cells | notes), columns, adapter)
     frame = frame.with_columns(_ninety=pl.lit(adapter.ninety_minutes))
-    findings.begin(origin, sheet, columns.uses())
-    frame = findings.rows_of(sheet, frame, may_spill=adapter.long_rows)
+    reading.begin(origin, sheet, columns.uses())
+    frame = reading.rows_of(sheet, frame, may_spill=adapter.long_rows)
     if (ladder := check_later_headers(columns)) is not None:
-        frame = findings.set_aside(frame, ladder, "a table below the matches")
-    aliases = (alias for team in league.teams.values() for alias in team.aliases)
-    clubs = {*league.teams, *aliases, *options.teams}
-    frame = matches_only(with_tidy_teams(frame), columns.heading("date"), clubs, findings)
-    frame = with_years(frame, sheet, league, adapter.date_order or options.date_order)
-    frame = _with_dates(frame, columns, adapter, league, options, findings)
-    frame = with_both_teams(frame, findings)
-    frame = warn_of_unusable_prices(frame, findings)
-    frame = _with_labels(frame, findings)
+        frame = reading.set_aside(frame, ladder, "a table below the matches")
+    aliases = (alias for team in reading.league.teams.values() for alias in team.aliases)
+    clubs = {*reading.league.teams, *aliases, *reading.options.teams}
+    frame = matches_only(with_tidy_teams(frame), columns.heading("date"), clubs, reading)
+    frame = with_years(
+        frame, sheet, reading.league, adapter.date_order or reading.options.date_order
+    )
+    frame = _with_dates(frame, columns, adapter, reading)
+    frame = with_both_teams(frame, reading)
+    frame = warn_of_unusable_prices(frame, reading)
+    frame = _with_labels(frame, reading)
     away_first = adapter is OWN and away_score_first(columns)
-    frame = with_scores(frame, options, findings, away_first=away_first)
-    frame = with_statuses(frame, league, options.notes, findings)
+    frame = with_scores(frame, reading, away_first=away_first)
+    frame = with_statuses(frame, reading)
     if "_listed_for" in frame.columns:
-        frame = _each_match_once(frame, findings)
-    check_results(frame, columns, options, findings)
+        frame = _each_match_once(frame, reading)
+    check_results(frame, columns, reading)
     if adapter is OWN:
-        check_columns_left_out(frame, columns, league, options, findings)
+        check_columns_left_out(frame, columns, reading)
     origin.statuses = Counter(dict(frame["status"].value_counts().rows()))
     return frame
 
 
 def _with_dates(
-    frame: pl.DataFrame,
-    columns: ColumnMap,
-    adapter: Adapter,
-    league: League,
-    options: Options,
-    findings: Findings,
+    frame: pl.DataFrame, columns: ColumnMap, adapter: Adapter, reading: Reading
 ) -> pl.DataFrame:
-    of_date, of_time = (_zone_in(columns.heading(name)) for name in ("date", "time"))
-    other_heading = columns.heading("time" if of_date else "date")
-    at_odds = bool(of_date) != bool(of_time) and "local" in heading_words(other_heading)
-    if at_odds and "time" in frame.columns:
-        if frame["time"].str.contains(r"\d{4}-").any():
-            of_date = None
-        else:  # a time of day in one zone says nothing of a date in another
-            frame, of_time = frame.drop("time"), None
-    named_zone = of_time or of_date or _zone_of_times(columns, adapter, options, findings)
-    zone = named_zone or league.time_zone
+    frame, headed_zone = _zone_in_headings(frame, columns, reading.options)
+    named_zone = headed_zone or _zone_of_times(columns, adapter, reading)
+    league_zone = reading.league.time_zone
+    if headed_zone and adapter is OWN and "time_zone" not in reading.league.model_fields_set:
+        league_zone = headed_zone
+    zone = named_zone or league_zone
     found = read_dates(
         frame["date"],
         frame.get_column("time", default=None),
-        order=adapter.date_order or options.date_order,
+        order=adapter.date_order or reading.options.date_order,
         zone=zone,
-        league_zone=zone if adapter.local_dates else league.time_zone,
+        league_zone=zone if adapter.local_dates else league_zone,
     )
-    frame = frame.rename({"date": "_date"}).with_columns(found.drop("_zoned"))
-    is_zoned = named_zone or found["_zoned"].any()
-    findings.origins[-1].zoned = bool(is_zoned and found["kickoff"].count()) or "unix_time" in frame
+    frame = frame.with_columns(*found["date", "kickoff", "_minutes"], _date="date")
     if "unix_time" in frame.columns:
         seconds = pl.col("unix_time").cast(pl.Float64, strict=False).cast(pl.Int64, strict=False)
         instant = pl.from_epoch(pl.when(seconds.abs().is_between(1, 10**10)).then(seconds))
         instant = instant.dt.replace_time_zone("UTC")
-        day = local_date(instant, league.time_zone).fill_null(pl.col("date"))
+        day = local_date(instant, league_zone).fill_null(pl.col("date"))
         frame = frame.with_columns(kickoff=instant, date=day)
+    if (named_zone or found["_zoned"].any() or "unix_time" in frame) and frame["kickoff"].count():
+        reading.origins[-1].zone = league_zone
     if frame["date"].has_nulls():
         # The year alone shows whether the row is too early to be wanted.
         year = pl.col("_date").str.extract(r"\b((?:19|20)\d\d)\b").cast(pl.Int32)
         roughly = frame.with_columns(pl.col("date").fill_null(pl.date(year, 12, 31)))
-        frame = findings.refuse(roughly, frame["date"].is_null(), _no_date)
+        frame = reading.refuse(roughly, frame["date"].is_null(), _no_date)
     return frame.drop("_date", "time", "unix_time", strict=False)
 
 
@@ -152,28 +140,44 @@ def _no_date(row: Row) -> str:
     return f"{fault}. Write one like 2025-03-28; a rough one will do for a match yet to be played."
 
 
-def _zone_in(heading: str) -> str | None:
-    """The zone that a heading such as `Date (UTC+10)` names."""
-    found = ZONE.search(heading)
-    if not found or not found["hours"]:
+def _zone_in_headings(
+    frame: pl.DataFrame, columns: ColumnMap, options: Options
+) -> tuple[pl.DataFrame, str | None]:
+    """The zone that the headings give the times, and the frame without times that are no use."""
+    if "time" not in frame.columns and not frame["date"].str.contains(r":|\d{5}\.").any():
+        return frame, None
+    of_date, of_time = (_zone_in(columns.heading(name), options) for name in ("date", "time"))
+    other_heading = columns.heading("time" if of_date else "date")
+    at_odds = bool(of_date) != bool(of_time) and "local" in heading_words(other_heading)
+    if not at_odds or "time" not in frame.columns:
+        return frame, of_time or of_date
+    if frame["time"].str.contains(r"\d{4}-").any():
+        return frame, of_time
+    return frame.drop("time"), of_date  # a time in one zone says nothing of a date in another
+
+
+def _zone_in(heading: str, options: Options) -> str | None:
+    """The zone that a heading such as `Date (UTC+10)` or `Time (PT)` names."""
+    found = re.search(ZONE, heading)
+    if not found or not (found["hours"] or found["name"]):
         return "UTC" if found else None
-    if int(found["minutes"] or 0) or not -12 <= int(found["hours"]) <= 14:
-        raise LeaguecastError(f"take the zone out of {shown(heading)}, and give --time-zone.")
-    return f"Etc/GMT{-int(found['hours']):+}"  # whose signs are the other way round
+    if found["hours"] and not int(found["minutes"] or 0) and -12 <= int(found["hours"]) <= 14:
+        return f"Etc/GMT{-int(found['hours']):+}"  # whose signs are the other way round
+    if zone := ZONE_OF.get(found[0].lower(), options.time_zone):
+        return zone
+    raise LeaguecastError(f"say which zone {shown(heading)} means, as in --time-zone Asia/Kolkata.")
 
 
-def _zone_of_times(
-    columns: ColumnMap, adapter: Adapter, options: Options, findings: Findings
-) -> str | None:
+def _zone_of_times(columns: ColumnMap, adapter: Adapter, reading: Reading) -> str | None:
     """The zone of the kick-off times that name none, unless it is the league's."""
     if "timezone" in columns.keys and columns.sample(columns.keys.index("timezone")) == ["UTC"]:
         return "UTC"
     if adapter.zone_from_name is None:
-        return adapter.zone or options.time_zone
-    name = findings.origins[-1].name
-    if zone := adapter.zone_from_name(name) or options.time_zone:
+        return adapter.zone or reading.options.time_zone
+    name = reading.origins[-1].name
+    if zone := adapter.zone_from_name(name) or reading.options.time_zone:
         return zone
-    findings.add(
+    reading.add(
         "warning",
         "its name does not give its time zone, so dates are taken as written. Say the zone.",
         name,
@@ -182,14 +186,14 @@ def _zone_of_times(
     return AT_THE_GROUND
 
 
-def _each_match_once(frame: pl.DataFrame, findings: Findings) -> pl.DataFrame:
+def _each_match_once(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """Where each team has a row of its own, keep the rows of one of them."""
     listed_for = pl.col("_listed_for")
     again = listed_for != listed_for.first().over(_SAME_MATCH)
-    return findings.set_aside(frame, again, "the other team's row").drop("_listed_for")
+    return reading.set_aside(frame, again, "the other team's row").drop("_listed_for")
 
 
-def _with_labels(frame: pl.DataFrame, findings: Findings) -> pl.DataFrame:
+def _with_labels(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     meanings = {
         "season": _season,
         "year": _season,
@@ -209,7 +213,7 @@ def _with_labels(frame: pl.DataFrame, findings: Findings) -> pl.DataFrame:
     if "golden_point" in frame.columns:
         flags = cells.each_distinct(frame["golden_point"], cells.flag)
         frame = frame.with_columns(golden_point=(flags == "True").cast(pl.Int32))
-    return _with_neutral(frame, findings)
+    return _with_neutral(frame, reading)
 
 
 def _season(text: str) -> str | None:
@@ -229,10 +233,10 @@ def _with_year_as_season(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.rename({"year": "season"})
 
 
-def _with_neutral(frame: pl.DataFrame, findings: Findings) -> pl.DataFrame:
+def _with_neutral(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     if "neutral" in frame.columns:
         frame = frame.with_columns(_flag=cells.each_distinct(frame["neutral"], cells.flag))
-        frame = findings.refuse(
+        frame = reading.refuse(
             frame,
             pl.col("_flag") == cells.UNREADABLE,
             "neutral is {neutral!r}. Write true or false.",

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import polars as pl
 
@@ -11,10 +12,11 @@ from leaguecast.leagues.adjustments import Adjustment
 from leaguecast.leagues.league import League
 from leaguecast.leagues.names import names_among, team_names
 from leaguecast.leagues.seasons import first_year
-from leaguecast.reading.findings import FRIENDLY, Findings, shown
+from leaguecast.matches.columns import TEAMS, season_years
+from leaguecast.reading.findings import FRIENDLY, Reading, shown
 from leaguecast.reading.grammar import labels
 from leaguecast.reading.grammar.labels import Kind
-from leaguecast.reading.options import ALL, Options
+from leaguecast.reading.options import ALL
 from leaguecast.reading.questions import option
 from leaguecast.reading.structure.competitions import (
     team_overlap,
@@ -27,8 +29,7 @@ _LISTED = 12  # competitions named in a message
 _ENOUGH = 4  # days on which a name plays in two competitions, for it to be two teams
 
 
-@dataclass(frozen=True)
-class Choice:
+class Choice(NamedTuple):
     """The rows of the chosen competition, and the results of others that the ratings may use."""
 
     chosen: pl.DataFrame
@@ -52,9 +53,8 @@ class _Entry:
 
 def _entries_of(frame: pl.DataFrame) -> list[_Entry]:
     """The largest first."""
-    teams = pl.col("home").append(pl.col("away")).unique()
     seasons = frame.group_by("competition", "season").agg(
-        teams, pl.len(), pl.count("home_score"), pl.min("date")
+        TEAMS, pl.len(), pl.count("home_score"), pl.min("date")
     )
     whole = seasons.sort("date", "season").group_by("competition")
     rows = whole.agg("season", "home", pl.sum("len", "home_score")).sort("competition").rows()
@@ -65,41 +65,39 @@ def _entries_of(frame: pl.DataFrame) -> list[_Entry]:
     return sorted(entries, key=lambda entry: -entry.matches)
 
 
-def choose(
-    frame: pl.DataFrame, league: League, options: Options, findings: Findings
-) -> Choice | None:
+def choose(frame: pl.DataFrame, reading: Reading) -> Choice | None:
     """The user's choice, or one that the league or the file makes plain. None after an error."""
-    asked = options.competition
+    asked = reading.options.competition
     if asked == ALL:
         return Choice(frame.drop("competition"), frame.clear(), None)
-    frame = with_unlabelled_placed(with_cups_from_rounds(frame, league), league, options, findings)
+    frame = with_unlabelled_placed(with_cups_from_rounds(frame, reading.league), reading)
     if frame["competition"].n_unique() == 1:
-        return _the_only_one(frame, league, asked, findings)
+        return _the_only_one(frame, asked, reading)
     entries = _entries_of(frame)
-    _record(entries, findings, "not chosen")
-    own = [entry for entry in entries if labels.is_own(entry.name, league)]
+    _record(entries, reading, "not chosen")
+    own = [entry for entry in entries if labels.is_own(entry.name, reading.league)]
     if asked:
-        is_its_name = labels.plain(asked) == labels.plain(league.name)
-        picked = own if own and is_its_name else _asked_for(asked, entries, findings)
-        return _divided(frame, picked, entries, findings) if picked else None
-    picked = [] if frame["_pool"].max() else own or _with_its_teams(entries, league)
+        is_its_name = labels.plain(asked) == labels.plain(reading.league.name)
+        picked = own if own and is_its_name else _asked_for(asked, entries, reading)
+        return _divided(frame, picked, entries, reading) if picked else None
+    picked = [] if frame["_pool"].max() else own or _with_its_teams(entries, reading.league)
     if not picked and _can_wait(frame, entries):
-        return _all_together(frame, entries, findings)
-    picked = picked or _plain_from_the_file(entries, league)
+        return _all_together(frame, entries, reading)
+    picked = picked or _plain_from_the_file(entries, reading.league)
     # A label such as Derby, on matches among the teams of a bare League, may be part of it.
     bare = len(picked) == 1 and labels.kind(picked[0].name) == Kind.THE_LEAGUE
     parts = [entry for entry in entries if bare and _may_be_part_of(picked[0], entry)]
     if picked and not parts:
-        return _divided(frame, picked, entries, findings)
-    _ask(entries, findings, "+".join(entry.name for entry in picked + parts) or ALL)
+        return _divided(frame, picked, entries, reading)
+    _ask(entries, reading, "+".join(entry.name for entry in picked + parts) or ALL)
     return None
 
 
-def _ask(entries: list[_Entry], findings: Findings, together: str) -> None:
+def _ask(entries: list[_Entry], reading: Reading, together: str) -> None:
     names = [f"{shown(entry.name)} ({len(entry.teams)} teams)" for entry in entries[:_LISTED]]
     more = " and more" if len(entries) > _LISTED else ""
-    files = {origin.file for origin in findings.origins}
-    findings.add(
+    files = {origin.file for origin in reading.origins}
+    reading.add(
         "error",
         f"the matches are of {len(entries)} competitions, each with its own table: "
         f"{', '.join(names)}{more}. Choose one, or put them on one table.",
@@ -109,31 +107,32 @@ def _ask(entries: list[_Entry], findings: Findings, together: str) -> None:
 
 
 def _record(
-    entries: list[_Entry], findings: Findings, use: str, uses: Mapping[str, str] = {}
+    entries: list[_Entry], reading: Reading, use: str, uses: Mapping[str, str] = {}
 ) -> None:
-    findings.competitions = [
+    reading.competitions = [
         (entry.name, entry.matches, len(entry.teams), uses.get(entry.name, use))
         for entry in entries
     ]
 
 
-def _the_only_one(
-    frame: pl.DataFrame, league: League, asked: str | None, findings: Findings
-) -> Choice | None:
+def _the_only_one(frame: pl.DataFrame, asked: str | None, reading: Reading) -> Choice | None:
     name = frame["competition"][0]
-    known = [name or league.name, *(origin.title or origin.name for origin in findings.origins)]
-    if asked and not labels.matching(asked, known) and not labels.is_own(asked, league):
+    known = [
+        name or reading.league.name,
+        *(origin.title or origin.name for origin in reading.origins),
+    ]
+    if asked and not labels.matching(asked, known) and not labels.is_own(asked, reading.league):
         held = f"are all {shown(name)}" if name else "name no competition"
-        findings.add(
+        reading.add(
             "error",
-            f"--competition: the matches {held}, so {shown(asked)} cannot be chosen. Leave the "
-            "option out, or say which column names it with --column competition=HEADING.",
+            f"{reading.options.competition_from}: the matches {held}, so {shown(asked)} cannot be "
+            "chosen. Leave that out, or say which column names it: --column competition=HEADING.",
         )
         return None
     return Choice(frame.drop("competition"), frame.clear(), None)
 
 
-def _asked_for(typed: str, entries: list[_Entry], findings: Findings) -> list[_Entry]:
+def _asked_for(typed: str, entries: list[_Entry], reading: Reading) -> list[_Entry]:
     """The competitions that the user named. Several, joined by `+`, count as one."""
     by_name = {entry.name: entry for entry in entries}
     picked = []
@@ -141,7 +140,8 @@ def _asked_for(typed: str, entries: list[_Entry], findings: Findings) -> list[_E
         found = labels.matching(part, list(by_name))
         if len(found) != 1:
             hint = suggest(part, found or by_name) or " `leaguecast check` lists them."
-            findings.add("error", f"--competition: no one competition is {shown(part)}.{hint}")
+            fault = f"no one competition is {shown(part)}.{hint}"
+            reading.add("error", f"{reading.options.competition_from}: {fault}")
             return []
         picked.append(by_name[found[0]])
     return picked
@@ -203,40 +203,40 @@ def _are_mostly_occasional(entries: list[_Entry]) -> bool:
     return 2 * sum(occasional) >= sum(entry.matches for entry in entries)
 
 
-def _all_together(frame: pl.DataFrame, entries: list[_Entry], findings: Findings) -> Choice | None:
+def _all_together(frame: pl.DataFrame, entries: list[_Entry], reading: Reading) -> Choice | None:
     """Rate the competitions as one, but never men with women, or one age group with another."""
     season = latest_season(frame)
     sides = {labels.sides_named(entry.name) for entry in entries if season in entry.seasons}
     if len(sides) > 1:
-        _ask(entries, findings, ALL)
+        _ask(entries, reading, ALL)
         return None
     others = [entry.name for entry in entries if labels.sides_named(entry.name) not in sides]
-    _record(entries, findings, "ratings and tips", dict.fromkeys(others, "not used"))
+    _record(entries, reading, "ratings and tips", dict.fromkeys(others, "not used"))
     if others:
         message = f"{shown(others[0])} has other teams than the latest season, and is left out."
-        findings.add(
+        reading.add(
             "warning", message, None, [option("competition", e.name) for e in entries[:_LISTED]]
         )
-    frame = findings.set_aside(frame, pl.col("competition").is_in(others), "another competition")
+    frame = reading.set_aside(frame, pl.col("competition").is_in(others), "another competition")
     return Choice(frame, frame.clear(), None)
 
 
 def _divided(
-    frame: pl.DataFrame, picked: list[_Entry], entries: list[_Entry], findings: Findings
+    frame: pl.DataFrame, picked: list[_Entry], entries: list[_Entry], reading: Reading
 ) -> Choice:
     name, names = picked[0].name, [entry.name for entry in picked]
     is_chosen = frame["competition"].is_in(names)
     chosen, rest = frame.filter(is_chosen), frame.remove(is_chosen)
     history = _useful_as_history(frame, picked, entries)
     uses = dict.fromkeys(history, "ratings only") | dict.fromkeys(names, "chosen")
-    _record(entries, findings, "not used", uses)
+    _record(entries, reading, "not used", uses)
     whose = rest["competition"][0] if len(entries) == len(picked) + 1 else "other competitions"
-    findings.show(rest.filter(pl.col("season").is_in([*picked[0].seasons])), f"of {whose} left off")
+    reading.show(rest.filter(pl.col("season").is_in([*picked[0].seasons])), f"of {whose} left off")
     friendlies = [entry.name for entry in entries if labels.kind(entry.name) == Kind.FRIENDLY]
     kept = pl.col("competition").is_in(history) & (pl.col("status") == "played")
-    findings.elsewhere = rest.remove(kept).select("date", "home", "away", "competition")
-    rest = findings.set_aside(rest, ~kept & pl.col("competition").is_in(friendlies), FRIENDLY)
-    rest = findings.set_aside(rest, ~kept, "another competition")
+    reading.elsewhere = rest.remove(kept).select("date", "home", "away", "competition")
+    rest = reading.set_aside(rest, ~kept & pl.col("competition").is_in(friendlies), FRIENDLY)
+    rest = reading.set_aside(rest, ~kept, "another competition")
     if rest.is_empty():
         return Choice(chosen.drop("competition"), rest, None)
     return Choice(chosen.with_columns(competition=pl.lit(name)), rest, name)
@@ -286,21 +286,27 @@ def _are_other_sides(frame: pl.DataFrame, one: _Entry, other: _Entry) -> bool:
     return both >= _ENOUGH and 2 * both > min(map(len, days))
 
 
-def with_own_adjustments(league: League, frame: pl.DataFrame, chosen: set[str]) -> League:
+def with_own_adjustments(league: League, frame: pl.DataFrame, chosen: pl.DataFrame) -> League:
     """The league, without the adjustments of the frame's competitions that were not `chosen`."""
+    rulings = league.adjustments
+    if frame["competition"].n_unique() == 1 and not any(each.competition for each in rulings):
+        return league
+    ours = set(chosen["_competition"].fill_null(league.name).unique())
     frame = frame.with_columns(pl.col("competition").fill_null(league.name))
-    others = []
-    for label, opening in frame.group_by("season").agg(pl.min("date")).rows():
-        for ruling in league.rulings(label, first_year(label) or opening.year):
-            if not _is_ours(ruling, frame.filter(season=label), league, chosen):
-                others.append(ruling)
-    own = tuple(ruling for ruling in league.adjustments if ruling not in others)
+    others = [
+        ruling
+        for label, year in season_years(frame).items()
+        for ruling in league.rulings(label, year)
+        if not _is_ours(ruling, frame.filter(season=label), league, ours)
+    ]
+    own = tuple(ruling for ruling in rulings if ruling not in others)
     return league.model_copy(update={"adjustments": own}) if others else league
 
 
 def _is_ours(ruling: Adjustment, season: pl.DataFrame, league: League, chosen: set[str]) -> bool:
-    names = sorted(season["competition"].unique())
-    possible = [name for name in names if _has_its_teams(season, name, ruling, league)]
+    teams = dict(season.group_by("competition").agg(TEAMS).rows())
+    names, named = sorted(teams), [*filter(None, (ruling.team, ruling.home, ruling.away))]
+    possible = [name for name in names if all(map(names_among(league, teams[name]).get, named))]
     if ruling.competition:
         meant = labels.matching(ruling.competition, names)
     else:
@@ -321,9 +327,3 @@ def _is_ours(ruling: Adjustment, season: pl.DataFrame, league: League, chosen: s
         + " or ".join(f'competition = "{name}"' for name in possible)
         + ", or add the matches of the one that is meant."
     )
-
-
-def _has_its_teams(season: pl.DataFrame, name: str, ruling: Adjustment, league: League) -> bool:
-    rows = season.filter(competition=name)
-    teams = names_among(league, {*rows["home"], *rows["away"]})
-    return all(teams.get(team) for team in (ruling.team, ruling.home, ruling.away) if team)

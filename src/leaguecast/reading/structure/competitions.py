@@ -10,9 +10,10 @@ import numpy as np
 import polars as pl
 
 from leaguecast.leagues.league import League
+from leaguecast.matches.columns import TEAMS
 from leaguecast.numeric.arrays import Ints
 from leaguecast.reading import cells
-from leaguecast.reading.findings import Findings, Origin, Row, shown
+from leaguecast.reading.findings import Origin, Reading, Row, shown
 from leaguecast.reading.grammar import labels
 from leaguecast.reading.grammar.labels import Kind
 from leaguecast.reading.options import Options
@@ -25,7 +26,6 @@ _IDLE_WORDS = re.compile(r"(?i)\b(results?|fixtures?|scores?|matches|games|draw|
 _ENOUGH = 4  # results, for a pattern in them to count
 _PART = ("season", "_source", "_pool", "competition")
 _SCORES = ("home_score", "away_score")
-_TEAMS = pl.col("home").append(pl.col("away")).unique()
 _MATCHES_EACH = 3  # after this many, teams that have not crossed paths are being kept apart
 
 
@@ -150,11 +150,9 @@ class _Part:
     name: str | None  # its competition, once that is known
 
 
-def with_unlabelled_placed(
-    frame: pl.DataFrame, league: League, options: Options, findings: Findings
-) -> pl.DataFrame:
+def with_unlabelled_placed(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """The frame with a competition in every row or, if there is only one, perhaps in none."""
-    frame = _with_pools(frame, league, findings)
+    frame = _with_pools(frame, reading)
     named, sources = frame["competition"].n_unique(), frame["_source"].n_unique()
     is_labelled = not frame["competition"].has_nulls()
     if not frame["_pool"].max() and (
@@ -164,7 +162,7 @@ def with_unlabelled_placed(
     parts = _parts(frame)
     if named == 1 and len(parts) == len({part.season for part in parts}):
         return frame
-    placing = _Placing(frame, league, options, findings, parts)
+    placing = _Placing(frame, reading.league, reading.options, reading, parts)
     for _, season in groupby(parts, lambda part: part.season):
         placing.place_season(list(season))
     places = [row for part in parts for row in part.rows]
@@ -172,17 +170,17 @@ def with_unlabelled_placed(
     return frame.with_columns(competition=pl.Series(names).gather(np.argsort(places)))
 
 
-def _with_pools(frame: pl.DataFrame, league: League, findings: Findings) -> pl.DataFrame:
+def _with_pools(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """Number the pools of unlabelled teams that never meet, unless the rules expect them."""
     no_pools = frame.with_columns(_pool=pl.lit(0, pl.Int64))
-    if frame["competition"].n_unique() > 1 or any(era.groups for era in league.eras):
+    if frame["competition"].n_unique() > 1 or any(era.groups for era in reading.league.eras):
         return no_pools
     pools = _pools_of(frame)
     if pools is None:
         return no_pools
     if frame["competition"].count():  # the user said that these are one competition
         last = frame.with_columns(_pool=pools).filter(pl.col("season") == pl.col("season").last())
-        findings.once(
+        reading.once(
             last.filter(pl.col("_pool") > 0, ON_THE_TABLE),
             "{home} are in a group of teams that never meet the rest, and all are on "
             "one table. To keep groups apart, list them under rules.groups in a league file.",
@@ -194,7 +192,7 @@ def _with_pools(frame: pl.DataFrame, league: League, findings: Findings) -> pl.D
 def _parts(frame: pl.DataFrame) -> list[_Part]:
     """The latest season first, and in each the largest part first."""
     grouped = frame.with_row_index().group_by(_PART)
-    groups = grouped.agg(_TEAMS, pl.len(), pl.count("home_score"), "index", pl.max("date"))
+    groups = grouped.agg(TEAMS, pl.len(), pl.count("home_score"), "index", pl.max("date"))
     latest = pl.col("date").max().over("season")
     groups = groups.sort(_PART).sort(latest, "season", "len", descending=True, maintain_order=True)
     return [
@@ -210,7 +208,7 @@ class _Placing:
     frame: pl.DataFrame
     league: League
     options: Options
-    findings: Findings
+    reading: Reading
     parts: list[_Part]
     latest: dict[str | None, _Part] = field(default_factory=dict)  # of each competition
 
@@ -232,10 +230,10 @@ class _Placing:
         return self.frame[part.rows]
 
     def _source_name(self, part: _Part) -> str:
-        return _short_name(self.findings.origins[part.source], self.findings.origins)
+        return _short_name(self.reading.origins[part.source], self.reading.origins)
 
     def _file_name(self, part: _Part) -> str:
-        return PurePath(self.findings.origins[part.source].name).name
+        return PurePath(self.reading.origins[part.source].name).name
 
     def _name_from_sources(self, parts: list[_Part]) -> None:
         """A sheet or a file called Cup or B Grade names its rows, beside one called otherwise."""
@@ -285,7 +283,7 @@ class _Placing:
 
     def _are_apart(self, part: _Part, other: _Part) -> bool:
         """Whether two sources' results run side by side, and yet are mostly of other matches."""
-        one, another = (self.findings.origins[each.source] for each in (part, other))
+        one, another = (self.reading.origins[each.source] for each in (part, other))
         if one is another or one.rank != another.rank:  # a preferred file corrects the others
             return False
         results = (self._rows(each).filter(status="played") for each in (part, other))
@@ -295,7 +293,7 @@ class _Placing:
         return side_by_side and 2 * _meetings(small, large).sum() < during
 
     def _ask(self, part: _Part, names: list[str]) -> None:
-        self.findings.at(
+        self.reading.at(
             "error",
             self._rows(part).row(0, named=True),
             f"it names no competition, and could be in {' or '.join(map(shown, names))}. "
@@ -309,7 +307,7 @@ class _Placing:
             groups = self._rows(part).get_column("group", default=pl.Series([None])).unique()
             name = groups[0] if len(groups) == 1 and groups[0] else f"with {min(part.teams)}"
         else:
-            name = self._source_name(part) if len(self.findings.origins) > 1 else self.league.name
+            name = self._source_name(part) if len(self.reading.origins) > 1 else self.league.name
         taken = {other.name for other in parts} | self.latest.keys()
         return f"{name} with {min(part.teams)}" if name in taken else name
 
@@ -350,7 +348,7 @@ def _pools_of(frame: pl.DataFrame) -> pl.Series | None:
     first, last, teams = pl.col("first"), pl.col("last"), pl.col("teams")
     groups = frame.with_columns(part).group_by("season", "part")
     spans = {"first": pl.min("date"), "last": pl.max("date")}
-    parts = groups.agg(pl.len(), teams=_TEAMS.len(), name=_TEAMS.min(), **spans)
+    parts = groups.agg(pl.len(), teams=TEAMS.len(), name=TEAMS.min(), **spans)
     pools = parts.filter(teams >= 3, 2 * pl.col("len") >= _MATCHES_EACH * teams)
     pools = pools.sort("len", "name", descending=[True, False])
     beside_the_largest = ((first <= last.first()) & (last >= first.first())).over("season")

@@ -11,7 +11,7 @@ from leaguecast.leagues.league import League
 from leaguecast.leagues.seasons import first_year, season_on, split_label
 from leaguecast.matches.matches import as_date
 from leaguecast.reading import cells
-from leaguecast.reading.findings import Findings
+from leaguecast.reading.findings import Reading
 from leaguecast.reading.grammar.headings import SIDES
 from leaguecast.reading.grammar.labels import round_number
 from leaguecast.reading.options import NEW_SEASON, SAME_SEASON, Options
@@ -51,19 +51,18 @@ def latest_season(frame: pl.DataFrame) -> str:
     return str(frame["season"][frame["date"].arg_max() or 0])
 
 
-def with_given_seasons(frame: pl.DataFrame, league: League, findings: Findings) -> pl.DataFrame:
+def with_given_seasons(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """Make the seasons that the files give agree with one another, and with their rows' dates."""
     if not frame["season"].count():
         return frame
-    return _check_labels(_standard_labels(frame, league), findings)
+    return _check_labels(_standard_labels(frame, reading.league), reading)
 
 
-def with_every_season(
-    frame: pl.DataFrame, league: League, options: Options
-) -> tuple[pl.DataFrame, Doubts]:
+def with_every_season(frame: pl.DataFrame, reading: Reading) -> tuple[pl.DataFrame, Doubts]:
     """Fill in the seasons that are not given, and say where that was in doubt."""
     if not frame["season"].has_nulls():
         return frame, {}
+    league, options = reading.league, reading.options
     days = frame["date"].unique().sort().to_list()
     doubts: Doubts = {}
     is_told = options.season_starts or NEW_SEASON in options.breaks.values()
@@ -138,7 +137,7 @@ def _standard_labels(frame: pl.DataFrame, league: League) -> pl.DataFrame:
     return frame
 
 
-def _check_labels(frame: pl.DataFrame, findings: Findings) -> pl.DataFrame:
+def _check_labels(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """Refuse a season that its row's date contradicts: one of the two is a slip."""
     spans, season = _spans(frame), pl.col("season")
     given = cells.each_distinct(frame["season"], first_year, pl.Int32)
@@ -148,7 +147,7 @@ def _check_labels(frame: pl.DataFrame, findings: Findings) -> pl.DataFrame:
         around = (pl.col("first") <= first) & (pl.col("last") >= last) & (season != label)
         if not large.filter(around, pl.col("_source") == source).is_empty():
             wrong |= (season == label) & (pl.col("_source") == source)
-    return findings.refuse(
+    return reading.refuse(
         frame,
         wrong,
         "{home} v {away} is dated {date}, which does not fit the season "
@@ -197,8 +196,8 @@ def _by_breaks(
     restarts = _round_restarts(games)
     stretches = _stretches(days, restarts | told)
     if any((last - first).days > _ENDLESS for first, last in stretches):
-        years = sorted({day.year for day in days})
-        return [(dt.date(year, 1, 1), dt.date(year, 12, 31)) for year in years]
+        starts = sorted({dt.date(day.year, 1, 1) for day in days} | told)
+        return [(start, dt.date(start.year, 12, 31)) for start in starts]
     games = games.unique(["date", *SIDES]).sort("date", "number", *SIDES)
     seasons = [stretches[0]]
     for first, last in stretches[1:]:
@@ -235,10 +234,10 @@ def _round_restarts(games: pl.DataFrame) -> set[dt.date]:
     return set(spells.filter(pl.col("repeats") > 2)["date"])
 
 
-def ask_about_breaks(doubts: Doubts, frame: pl.DataFrame, findings: Findings) -> None:
+def ask_about_breaks(doubts: Doubts, frame: pl.DataFrame, reading: Reading) -> None:
     for day, sign in doubts.items():
         if day > frame.select(pl.min("date")).item():
-            findings.at(
+            reading.at(
                 "error",
                 frame.filter(date=day).row(0, named=True),
                 f"{sign} on {day}, which could be a new season or more of the same one. A season "
@@ -285,7 +284,8 @@ def _starts_a_season(
     if gap >= _OFF_SEASON and not may_resume:
         return True
     had_finals = before["knockout"].any() or leaders_matches(before) is not None
-    may_be_finals = len(new) < len(old) or after.height <= sum(t.games for t in league.ties(rules))
+    fewer_play = len(new) < len(old) and 2 * after.height <= before.height
+    may_be_finals = fewer_play or after.height <= sum(tie.games for tie in league.ties(rules))
     if same_clubs and may_be_finals and not (had_finals or rounds_restart or gap >= _OFF_SEASON):
         return False
     if shares:  # what follows is the rest of the season if the rules have room for it
@@ -318,19 +318,19 @@ def _goes_on(before: pl.DataFrame, after: pl.DataFrame) -> bool:
     return caught_up or all_met_equally(both, len(old))
 
 
-def with_years_checked(frame: pl.DataFrame, findings: Findings) -> pl.DataFrame:
+def with_years_checked(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """Refuse a lone result far in the future, and rows that are whole years out of date order."""
     played = pl.col("status") == "played"
     last = frame.select(pl.col("date").filter(played).top_k(2).sort()).to_series()
     is_far = len(last) == 2 and (last[1] - last[0]).days >= _FAR
     if is_far and last[0] <= dt.date.today() < last[1]:
-        frame = findings.refuse(frame, played & (pl.col("date") == last[1]), _WRONG_YEAR)
+        frame = reading.refuse(frame, played & (pl.col("date") == last[1]), _WRONG_YEAR)
     if frame["date"].is_sorted():
         return frame
     rows = frame.select("_source", "season", "competition", day=pl.col("date").to_physical())
     sources = rows.with_row_index().partition_by("_source")
     slipped = [index for source in sources for index in _slipped_rows(source)]
-    return findings.refuse(frame, pl.int_range(pl.len()).is_in(slipped), _WRONG_YEAR)
+    return reading.refuse(frame, pl.int_range(pl.len()).is_in(slipped), _WRONG_YEAR)
 
 
 def _slipped_rows(rows: pl.DataFrame) -> list[int]:
@@ -357,7 +357,7 @@ def _slipped_rows(rows: pl.DataFrame) -> list[int]:
     return found
 
 
-def without_stray_seasons(frame: pl.DataFrame, findings: Findings) -> pl.DataFrame:
+def without_stray_seasons(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """Refuse a season of one round whose teams are a match short in the nearest full season."""
     if not frame["_given_season"].has_nulls():
         return frame
@@ -375,4 +375,4 @@ def without_stray_seasons(frame: pl.DataFrame, findings: Findings) -> pl.DataFra
         labelled = rows["_given_season"].count() or rows["_stage_label"].count()
         if short and is_apart and len(own) == 2 * size and not labelled:
             strays.append(label)
-    return findings.refuse(frame, pl.col("season").is_in(strays), _WRONG_YEAR)
+    return reading.refuse(frame, pl.col("season").is_in(strays), _WRONG_YEAR)

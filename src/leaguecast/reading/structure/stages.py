@@ -1,7 +1,6 @@
 """Each row's stage: from a column or a round's name, or else the rules or the pattern of play."""
 
 from collections import Counter
-from collections.abc import Mapping, Set
 from pathlib import PurePath
 
 import numpy as np
@@ -16,7 +15,7 @@ from leaguecast.reading import cells
 from leaguecast.reading.findings import (
     DATED_FIXTURE,
     FRIENDLY,
-    Findings,
+    Reading,
     Row,
     dated_fixture,
     fixture,
@@ -46,9 +45,7 @@ _WINNERS_GO_ON = 0.7  # the share of teams going on that won; the rest had a sec
 _LEFT_OUT = 0.2  # the least share of the teams that miss the playoffs
 
 
-def with_labelled_stages(
-    frame: pl.DataFrame, league: League, said: Mapping[str, str], findings: Findings
-) -> pl.DataFrame:
+def with_labelled_stages(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """`stage` where the file gives or suggests one, and otherwise null.
 
     `_stage_label` is the text that put a row outside the regular season, and `_suggested` marks
@@ -56,29 +53,29 @@ def with_labelled_stages(
     """
     frame = frame.with_columns(_stage_label=_STAGE, _suggested=pl.lit(False))
     if frame["stage"].count():
-        frame = frame.with_columns(_STAGE.replace(said))
-        frame = _with_stage_column_read(frame, league, findings)
+        frame = frame.with_columns(_STAGE.replace(reading.options.stages))
+        frame = _with_stage_column_read(frame, reading)
     if not frame["stage"].has_nulls():
         return frame.drop("round_name", strict=False)
     if frame["round"].count():
         named = cells.each_distinct(frame["round"], lambda text: labels.stage_named(text, ()))
-        frame = findings.set_aside(
+        frame = reading.set_aside(
             frame, _STAGE.is_null() & (pl.lit(named) == labels.FRIENDLY), FRIENDLY, show=True
         )
     names = [frame[name] for name in ("round_name", "round") if name in frame.columns]
     suggestions = [cells.each_distinct(each, _if_knockout) for each in names if each.count()]
     sheets = pl.Series(
-        [_if_named_for_finals(each.tab or each.file) for each in findings.origins], dtype=pl.String
+        [_if_named_for_finals(each.tab or each.file) for each in reading.origins], dtype=pl.String
     )
     if sheets.count() and len(sheets) > 1:
         suggestions.append(sheets.gather(frame["_source"]))
     if suggestions:
         label = pl.when(_STAGE.is_null()).then(pl.coalesce(suggestions))
-        stage = label.replace_strict(said, default=FINALS, return_dtype=pl.String)
+        stage = label.replace_strict(reading.options.stages, default=FINALS, return_dtype=pl.String)
         frame = frame.with_columns(
             stage=pl.when(label.is_not_null()).then(stage).otherwise(_STAGE),
             _stage_label=pl.coalesce(label, _LABEL),
-            _suggested=label.is_not_null() & ~label.is_in(list(said)),
+            _suggested=label.is_not_null() & ~label.is_in(list(reading.options.stages)),
         )
     return frame.drop("round_name", strict=False)
 
@@ -94,23 +91,23 @@ def _if_named_for_finals(name: str) -> str | None:
     return stem if is_finals else None
 
 
-def _with_stage_column_read(
-    frame: pl.DataFrame, league: League, findings: Findings
-) -> pl.DataFrame:
+def _with_stage_column_read(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     # A league inherits brackets that it never plays, which may spell a round in another way.
-    played = [tie.round for era in reversed(league.eras) for tie in league.ties(era)]
-    rounds = [*played, *(tie.round for ties in league.brackets.values() for tie in ties)]
+    played = [
+        tie.round for era in reversed(reading.league.eras) for tie in reading.league.ties(era)
+    ]
+    rounds = [*played, *(tie.round for ties in reading.league.brackets.values() for tie in ties)]
     stage = cells.each_distinct(frame["stage"], lambda text: labels.stage_named(text, rounds))
     frame = frame.with_columns(stage=stage, _stage_label=pl.when(stage != REGULAR).then(_LABEL))
-    frame = findings.set_aside(frame, _STAGE == labels.FRIENDLY, FRIENDLY, show=True)
+    frame = reading.set_aside(frame, _STAGE == labels.FRIENDLY, FRIENDLY, show=True)
     for name in sorted(frame["stage"].unique().drop_nulls()):
         known = name == REGULAR or name in rounds or _if_knockout(name)
         if not known:
-            _report_unknown_stage(frame, name, findings)
+            _report_unknown_stage(frame, name, reading)
     return frame
 
 
-def _report_unknown_stage(frame: pl.DataFrame, name: str, findings: Findings) -> None:
+def _report_unknown_stage(frame: pl.DataFrame, name: str, reading: Reading) -> None:
     """Any stage but the regular season stays off the table, so an odd one must be told."""
     rows = frame.filter(name == _STAGE)
     in_its_files = frame["_source"].is_in(rows["_source"].unique().implode()).sum()
@@ -123,9 +120,9 @@ def _report_unknown_stage(frame: pl.DataFrame, name: str, findings: Findings) ->
     mid_season = regular.filter(days_after.is_between(1, _SOON), home=row["home"]).height
     if 2 * rows.height > in_its_files or round_robin or mid_season:
         own_tables = "If each stage has a table of its own, give --column competition=HEADING."
-        findings.at("error", row, f"the stage {label} is not known. {own_tables}", answers)
+        reading.at("error", row, f"the stage {label} is not known. {own_tables}", answers)
     elif not name.endswith(("first_round", "second_round", "third_round")):
-        findings.at("warning", row, f"the stage {label} is taken for a knockout round.", answers)
+        reading.at("warning", row, f"the stage {label} is taken for a knockout round.", answers)
 
 
 def _either_stage(subject: str) -> list[Answer]:
@@ -135,22 +132,22 @@ def _either_stage(subject: str) -> list[Answer]:
     ]
 
 
-def with_answered_matches(
-    frame: pl.DataFrame, said: Mapping[str, str], findings: Findings
-) -> pl.DataFrame:
+def with_answered_matches(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """Give a match the stage of its answer. Finals run on to the end of their season."""
-    if not said:
+    if not reading.options.stages:
         return frame
-    stage = DATED_FIXTURE.replace_strict(said, default=None, return_dtype=pl.String)
+    stage = DATED_FIXTURE.replace_strict(
+        reading.options.stages, default=None, return_dtype=pl.String
+    )
     opening = pl.col("date").filter((stage == FINALS) & _STAGE.is_null()).min().over("season")
     later = pl.when(pl.col("date") >= opening).then(pl.lit(FINALS))
-    findings.show(frame.filter(_STAGE.is_null(), later.is_not_null()), _TAKEN_AS_FINALS)
+    reading.show(frame.filter(_STAGE.is_null(), later.is_not_null()), _TAKEN_AS_FINALS)
     return frame.with_columns(
         stage=pl.coalesce(stage, _STAGE, later), _suggested=pl.col("_suggested") & stage.is_null()
     )
 
 
-def with_labels_tested(frame: pl.DataFrame, league: League, findings: Findings) -> pl.DataFrame:
+def with_labels_tested(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """Put back on the table each match whose round only sounds like a final."""
     suggested = pl.col("_suggested") & (_STAGE == FINALS) & _LABEL.is_not_null()
     if not frame.select(suggested.any()).item():
@@ -163,17 +160,20 @@ def with_labels_tested(frame: pl.DataFrame, league: League, findings: Findings) 
         row["_index"]
         for season in frame.filter(pl.col("_doubtful").any().over("season")).partition_by("season")
         for row in season.filter("_doubtful").iter_rows(named=True)
-        if _is_regular(row, season, league, findings)
+        if _is_regular(row, season, reading)
     ]
-    findings.show(frame[restored], "kept on the table, though labelled like a final")
+    reading.show(frame[restored], "kept on the table, though labelled like a final")
     stage = pl.when(pl.col("_index").is_in(restored)).then(pl.lit(REGULAR)).otherwise(_STAGE)
     frame = frame.with_columns(stage=stage).drop("_index", "_doubtful")
-    findings.show(frame.filter(suggested), _TAKEN_AS_FINALS)
+    reading.show(frame.filter(suggested), _TAKEN_AS_FINALS)
     return frame
 
 
-def without_placeholders(frame: pl.DataFrame, known: Set[str], findings: Findings) -> pl.DataFrame:
+def without_placeholders(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """Set aside each final that is to be played by a name with no other match in its season."""
+    if any(era.outsiders for era in reading.league.eras):
+        return frame
+    known = team_names(reading.league).known | reading.options.teams.keys()
     waiting = ~ON_THE_TABLE & (pl.col("status") == "scheduled")
     for label in frame.filter(waiting)["season"].unique().sort():
         season = frame.filter(season=label)
@@ -183,12 +183,12 @@ def without_placeholders(frame: pl.DataFrame, known: Set[str], findings: Finding
             theirs = involving(name)
             message = f"{shown(name)} plays only finals, and is taken for a team to be decided."
             is_a_team = alias("teams", name, meaning="it is a team")
-            findings.at("warning", finals.filter(theirs).row(0, named=True), message, [is_a_team])
-            frame = findings.set_aside(frame, theirs & (pl.col("season") == label), PLACEHOLDER)
+            reading.at("warning", finals.filter(theirs).row(0, named=True), message, [is_a_team])
+            frame = reading.set_aside(frame, theirs & (pl.col("season") == label), PLACEHOLDER)
     return frame
 
 
-def _is_regular(row: Row, season: pl.DataFrame, league: League, findings: Findings) -> bool:
+def _is_regular(row: Row, season: pl.DataFrame, reading: Reading) -> bool:
     """A clear label needs strong evidence against it, and a vague one only some."""
     sides, label = {row["home"], row["away"]}, row["_stage_label"]
     regular = season.filter(ON_THE_TABLE)
@@ -202,13 +202,13 @@ def _is_regular(row: Row, season: pl.DataFrame, league: League, findings: Findin
     whole_round = just_final and len(match_counts(season.filter(label == _LABEL))) >= teams - 1
     if not (amid_a_round and play_on if clear else amid_a_round or play_on or whole_round):
         return False
-    rules, _ = season_rules(season, league)
+    rules, _ = season_rules(season, reading.league)
     shares = {team: rules.matches_each(team, rules.team_count or teams) for team in sides}
     if all(shares.values()):
         return all(counts[team] < (share or 0) for team, share in shares.items())
     if clear:
         message = f"{fixture(row)} is labelled {shown(label)}, but is played in a regular round."
-        findings.at("error", row, message, _either_stage(dated_fixture(row)))
+        reading.at("error", row, message, _either_stage(dated_fixture(row)))
     return not clear
 
 
@@ -219,7 +219,7 @@ def season_rules(rows: pl.DataFrame, league: League) -> tuple[Rules, bool]:
     return league.usual_rules(label, year), league.knows(label, year)
 
 
-def with_playoffs(frame: pl.DataFrame, league: League, findings: Findings) -> pl.DataFrame:
+def with_playoffs(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """Give a knockout stage to the unlabelled rows that come after a season's regular matches."""
     if not frame["stage"].has_nulls():
         return frame
@@ -229,14 +229,16 @@ def with_playoffs(frame: pl.DataFrame, league: League, findings: Findings) -> pl
         is_wanted &= pl.col("competition").n_unique() == 1
     rows = in_order_of_play(frame.filter(is_wanted.over("season")).select(_NEEDED))
     for season in rows.partition_by("season"):
-        rules, known = season_rules(season, league)
-        has_playoffs = rules.finals or (not known and any(era.finals for era in league.eras))
+        rules, known = season_rules(season, reading.league)
+        has_playoffs = rules.finals or (
+            not known and any(era.finals for era in reading.league.eras)
+        )
         if (rules.matches or rules.meetings) and has_playoffs:
-            playoffs = _playoffs(season, rules, league, known)
+            playoffs = _playoffs(season, rules, reading.league, known)
         else:
             playoffs = _unannounced_playoffs(season)
         unlabelled = playoffs.filter(playoffs["stage"].is_null())
-        findings.show(unlabelled, _TAKEN_AS_FINALS)
+        reading.show(unlabelled, _TAKEN_AS_FINALS)
         found += unlabelled["_index"].to_list()
     stage = pl.when(pl.col("_index").is_in(found)).then(pl.lit(FINALS)).otherwise("stage")
     return frame.with_columns(stage=stage).drop("_index")
@@ -290,14 +292,21 @@ def in_order_of_play(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.sort("date", "kickoff", "home", "away")
 
 
+def leads(rows: pl.DataFrame, win: int = 1) -> Counter[str]:
+    """Each team's wins less its losses. With a `win` of 2, it ranks as three points for one do."""
+    lead = Counter[str]()
+    for home, away, result in rows.select("home", "away", _RESULT).rows():
+        lead[home] += win if result > 0 else result
+        lead[away] += win if result < 0 else -result
+    return lead
+
+
 def leaders_matches(season: pl.DataFrame) -> pl.DataFrame | None:
     """A season's last matches, if only its leaders play them, and so play more than the rest."""
-    counts, lead = match_counts(season), Counter[str]()  # wins less losses
+    counts = match_counts(season)
     if len(set(counts.values())) < 2:
         return None
-    rows = season.select("date", "home", "away", _RESULT).rows()
-    for _, home, away, result in rows:
-        lead.update({home: result, away: -result})
+    rows, lead = season.select("date", "home", "away", _RESULT).rows(), leads(season)
     before, pairings, start = counts.copy(), set(), None
     for at in range(len(rows) - 1, 0, -1):
         date, home, away, result = rows[at]

@@ -1,0 +1,164 @@
+"""Finals and seasons that nothing marks, zones in headings, and futures whose date is unclear."""
+
+import datetime as dt
+from itertools import product
+
+import polars as pl
+import pytest
+from typed_leagues import by_hand, later, season, table
+
+import leaguecast as lc
+
+NAMES = ["Ashby", "Brill", "Colne", "Dent", "Eyam", "Frome", "Goole", "Hythe", "Ilkley", "Jarrow"]
+NAMES += ["Kelso", "Looe"]
+
+
+def league(teams, **options):
+    """With an odd number of teams, each has a bye."""
+    frame = season([*NAMES[:teams], "BYE"][: teams + teams % 2], **options).drop("round")
+    return frame.filter(pl.all_horizontal(pl.col("home", "away") != "BYE"))
+
+
+def questions(frame, **options):
+    account = lc.check(frame, **{"league": "soccer"} | options)
+    return [each for each in account.listed if each.level == "error"]
+
+
+def then(frame, pairs):
+    """The frame with one more week, in which each first side wins."""
+    day = frame["date"].max() + dt.timedelta(7)
+    rows = [(day, *pair, 2, 1) for pair in pairs]
+    return pl.concat([frame, pl.DataFrame(rows, frame.schema, orient="row")])
+
+
+def with_placing_games(frame, block):
+    """Each `block` of places plays off: 1 v 4 and 2 v 3, and then winners and losers."""
+    points = by_hand(frame)
+    order = sorted(points, key=lambda team: -points[team][1])
+    blocks = [order[at : at + block] for at in range(0, len(order), block)]
+    first = [(each[at], each[-1 - at]) for each in blocks for at in range(len(each) // 2)]
+    second = [pair for each in blocks if len(each) == 4 for pair in (each[:2], each[2:])]
+    return then(then(frame, first), second) if second else then(frame, first)
+
+
+@pytest.mark.parametrize("meetings", [1, 2])
+@pytest.mark.parametrize(("teams", "block"), [(4, 4), *product(range(5, 13), [2, 4])])
+def test_placing_games_are_asked_about(teams, meetings, block):
+    regular = league(teams, meetings=meetings, seed=1)
+    frame = with_placing_games(regular, block)
+    (question,) = questions(frame)
+    finals, as_it_stands = (each.line for each in question.answers)
+    assert table(frame, answers=finals) == by_hand(regular)
+    assert table(frame, answers=as_it_stands) == by_hand(frame)
+
+
+def test_winners_who_meet_winners_show_placing_games_that_were_not_seeded():
+    regular = league(6, meetings=1, seed=1)
+    points = by_hand(regular)
+    a, b, c, d, e, f = sorted(points, key=lambda team: -points[team][1])
+    frame = then(then(regular, [(a, c), (b, e), (d, f)]), [(a, b), (c, e)])
+    assert table(frame, answers=questions(frame)[0].answers[0].line) == points
+
+
+@pytest.mark.parametrize("teams", [4, 6, 8, 10])
+def test_a_draw_that_simply_goes_on_raises_no_question(teams):
+    frame = league(teams, meetings=3, seed=teams)
+    for day in frame["date"].unique()[teams - 2 :]:
+        assert questions(frame.filter(pl.col("date") <= day)) == []
+
+
+FIRST = league(6)
+
+
+def following(frame, days, teams=NAMES[:6]):
+    opening = frame["date"].max() + dt.timedelta(days)
+    return season(teams, first=str(opening), seed=5).drop("round")
+
+
+@pytest.mark.parametrize(
+    ("first", "days", "teams"),
+    [
+        (FIRST, 14, NAMES[:6]),
+        (FIRST, 21, NAMES[:4]),
+        (FIRST, 35, NAMES[:4]),
+        (FIRST, 7, NAMES[2:10]),
+        (league(6, meetings=1), 21, NAMES[:6]),
+        (with_placing_games(FIRST, 4), 14, NAMES[:6]),
+    ],
+)
+def test_a_season_that_follows_soon_after_another_is_asked_about(first, days, teams):
+    second = following(first, days, teams)
+    frame = pl.concat([first, second])
+    (question,) = questions(frame)
+    assert table(frame, answers=question.answers[0].line) == by_hand(second)
+    assert table(frame, answers=question.answers[1].line) == by_hand(frame)
+    assert table(frame, season_starts="none") == by_hand(frame)
+
+
+@pytest.mark.parametrize("from_round", [3, 6, 8])
+def test_a_pause_within_a_season_is_no_question(from_round):
+    assert questions(later(season(), 14, from_round=from_round).drop("round")) == []
+
+
+def test_a_new_season_may_be_named_in_play_that_never_stops():
+    frame = league(6, meetings=16, first="2024-01-06")
+    second = frame.filter(pl.col("date") >= dt.date(2025, 4, 1))
+    assert table(frame, season_starts="2025-04-01") == by_hand(second)
+
+
+EVENING = pl.DataFrame({"Date": "2025-07-01", "Match": "Ashby v Brill", "Time": "19:30"})
+
+
+@pytest.mark.parametrize(
+    ("heading", "utc"),
+    [
+        ("Time (PT)", "07-02 02:30"),
+        ("kickoff_et", "07-01 23:30"),
+        ("Start Time CST", "07-02 00:30"),
+        ("Kick-off (AEST)", "07-01 09:30"),
+        ("Time (UTC-7)", "07-02 02:30"),
+    ],
+)
+def test_a_zone_in_a_heading_is_believed(heading, utc):
+    frame = EVENING.rename({"Time": heading})
+    own = lc.read_matches(frame).frame
+    assert f"{own['kickoff'][0]:%m-%d %H:%M}" == utc
+    assert own["date"][0] == dt.date(2025, 7, 1)  # a league with no zone keeps its dates
+    in_london = lc.check(frame, league="epl").matches.frame
+    assert in_london["date"][0] == (own["kickoff"][0] + dt.timedelta(hours=1)).date()
+
+
+@pytest.mark.parametrize("zone", ["(IST)", "(Eastern)", "Asia/Kolkata", "UTC+5:30"])
+def test_a_zone_that_is_not_known_must_be_given(zone):
+    frame = EVENING.rename({"Time": f"Time {zone}"})
+    assert "--time-zone" in questions(frame)[0].message
+    kickoff = lc.read_matches(frame, time_zone="Asia/Kolkata").frame["kickoff"][0]
+    assert f"{kickoff:%H:%M}" == "14:00"
+
+
+@pytest.mark.parametrize(
+    "when", ["2025-04-20", "20/4/25", "20 Apr 2025", "April 20, 2025", "45767", "20250420"]
+)
+def test_futures_dated_under_an_unknown_heading_do_not_leak(when):
+    futures = pl.DataFrame({"team": NAMES[:2], "wins": 6.5, "Book": "Bet365", "Taken": when})
+    (question,) = questions(FIRST, futures=futures)
+    matches = lc.read_matches(FIRST, futures=futures, answers=question.answers[0].line)
+    assert matches.futures["date"].to_list() == [dt.date(2025, 4, 20)] * 2
+    assert matches.before("2025-04-01").futures.is_empty()
+    assert questions(FIRST, futures=futures, answers=question.answers[1].line) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "team,wins,Comp year\nAshby,6.5,2025",
+        "team,wins,Round\nAshby,6.5,7",
+        "Totals at 20 April 2025\nteam,wins\nAshby,6.5",
+        "team,wins,date\nAshby,6.5,2025-04-20\nBrill,4.5,",
+    ],
+)
+def test_other_signs_of_when_futures_were_given_are_asked_about(text, write):
+    futures = write(text)
+    (question,) = questions(FIRST, futures=futures)
+    for each in question.answers:
+        assert questions(FIRST, futures=futures, answers=each.line) == []

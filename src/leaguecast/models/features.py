@@ -5,7 +5,7 @@ same table, and is computed once for the pair.
 """
 
 from collections.abc import Callable, Sequence
-from functools import partial, wraps
+from functools import cached_property, partial, wraps
 from typing import Any, NamedTuple, ParamSpec, TypeVar, cast
 
 import numpy as np
@@ -123,24 +123,21 @@ def competing(matches: Matches, season: int) -> Bools:
     return teams if teams.any() else matches.active[season]
 
 
-def _count_earlier(
-    history: Matches, fixtures: Matches, kinds: Ints, asked: Ints, since: Ints
-) -> Sides:
-    """How many of each side's matches of the `asked` kind fall from `since` to the day before."""
-    counted = history.has_status("played", "scheduled") & (kinds >= 0)
-    teams = len(history.teams)
+def by_day(group: Ints, day: Ints | int) -> Ints:
+    """One number that sorts by a group, such as a team, and then by day."""
+    return group.astype(np.int64) * DAY_SPAN + day
 
-    def key(kind: Ints, team: Ints, day: Ints) -> Ints:
-        return (kind.astype(np.int64) * teams + team) * DAY_SPAN + day
 
-    sides = (history.home, history.away)
-    events = np.sort(np.concatenate([key(kinds, side, history.day)[counted] for side in sides]))
-    home, away = (
-        np.searchsorted(events, key(asked, side, fixtures.day))
-        - np.searchsorted(events, key(asked, side, since))
-        for side in (fixtures.home, fixtures.away)
-    )
-    return home.clip(0).astype(float), away.clip(0).astype(float)
+def count_below(keys: Ints, asked: Ints) -> Ints:
+    """How many of some sorted keys are below each number. Asking in order is much the quicker."""
+    order, counts = np.argsort(asked, axis=None), np.empty(asked.size, np.int64)
+    counts[order] = np.searchsorted(keys, asked.ravel()[order])
+    return counts.reshape(asked.shape)
+
+
+def sides_of(matches: Matches) -> Ints:
+    """`[home or away, row]`: the teams."""
+    return np.array([matches.home, matches.away])
 
 
 def _opening_day(history: Matches, year: Ints) -> Ints:
@@ -150,35 +147,48 @@ def _opening_day(history: Matches, year: Ints) -> Ints:
 
 
 @remembered
-def experience(history: Matches, fixtures: Matches) -> Sides:
-    """Each side's earlier matches at the ground, in this season and the two before.
+def experience(history: Matches, fixtures: Matches) -> Ints:
+    """`[side, fixture]`: its earlier matches at the ground, in this season and the two before.
 
     Fixtures count as well as results, so a match late in a simulated season sees them all.
     """
     known = grounds(history, history)
     names = pl.Enum(known.drop_nulls().unique())
-    kinds, asked = (
+    ground, asked = (
         venues.cast(names, strict=False).to_physical().cast(pl.Int64).fill_null(-1).to_numpy()
         for venues in (known, grounds(history, fixtures))
     )
-    return _count_earlier(history, fixtures, kinds, asked, _opening_day(history, fixtures.year - 2))
+    visits = by_day(ground * len(history.teams) + sides_of(history), history.day)
+    visits = np.sort(visits[:, history.has_status("played", "scheduled") & (ground >= 0)], None)
+    visitors = asked * len(history.teams) + sides_of(fixtures)
+    so_far, long_ago = (
+        count_below(visits, by_day(visitors, day))
+        for day in (fixtures.day, _opening_day(history, fixtures.year - 2))
+    )
+    return np.maximum(so_far - long_ago, 0)
 
 
 @remembered
 def round_number(history: Matches, fixtures: Matches) -> Ints:
     """The round by when a match is played, whatever its label: the busier side's nth match."""
-    since = np.full(len(fixtures), -DAY_SPAN // 4)
-    counts = _count_earlier(history, fixtures, history.season, fixtures.season, since)
-    return np.maximum(*counts) + 1
+    counts = np.zeros((len(history.seasons), len(history.teams)), np.int32)
+    counted, order = history.has_status("played", "scheduled"), fixtures.day.argsort(kind="stable")
+    return _count_rounds(result_arrays(history), counted, result_arrays(fixtures), order, counts)
 
 
-class Levels(NamedTuple):
-    """A league's scale, as running figures that favour its last thousand or so matches."""
-
-    home_margin: Floats  # mean margin of a host that is not on neutral ground
-    margin_sd: Floats
-    score: Floats  # a side's mean score
-    loser_score: Floats
+@kernel
+def _count_rounds(
+    history: ResultArrays, counted: Bools, fixtures: ResultArrays, order: Ints, counts: Ints
+) -> Ints:
+    rounds, row = np.empty(len(order), np.int32), 0
+    for at in order:
+        while row < len(history.day) and history.day[row] < fixtures.day[at]:
+            counts[history.season[row], history.home[row]] += counted[row]
+            counts[history.season[row], history.away[row]] += counted[row]
+            row += 1
+        season = fixtures.season[at]
+        rounds[at] = max(counts[season, fixtures.home[at]], counts[season, fixtures.away[at]]) + 1
+    return rounds
 
 
 @kernel
@@ -206,23 +216,40 @@ def running(values: Floats, rows: Ints, prior: Floats | float, trust: float) -> 
 @remembered
 def known_before(history: Matches, fixtures: Matches) -> Ints:
     """How many rows of `history` fall on earlier days than each fixture."""
-    return np.searchsorted(history.day, fixtures.day)
+    firsts = np.flatnonzero(np.diff(fixtures.day, prepend=np.int32(-DAY_SPAN)))  # of each day
+    counts = np.searchsorted(history.day, fixtures.day[firsts])
+    return counts.repeat(np.diff(firsts, append=len(fixtures)))
+
+
+class Levels:
+    """A league's scale, as running figures that favour its last thousand or so matches."""
+
+    def __init__(self, history: Matches, before: Ints) -> None:
+        self.home, self.away = history.home_score, history.away_score
+        self.neutral, self.before = history.neutral, before
+
+    @cached_property
+    def home_margin(self) -> Floats:
+        """The mean margin of a host that is not on neutral ground."""
+        margins = np.where(self.neutral, np.nan, self.home - self.away)
+        return running(margins, self.before, 0, _NO_ADVANTAGE_WEIGHT)
+
+    @cached_property
+    def margin_sd(self) -> Floats:
+        """Until margins show their spread, it is guessed from how it goes with score in sport."""
+        score = running((self.home + self.away) / 2, self.before, _FIRST_SCORE, NO_TRUST)
+        guess = 2 * score + 0.2 * score**2 + 0.5
+        return np.sqrt(running((self.home - self.away) ** 2, self.before, guess, _GUESS_WEIGHT))
+
+    @cached_property
+    def loser_score(self) -> Floats:
+        return running(np.minimum(self.home, self.away), self.before, _FIRST_LOSER_SCORE, NO_TRUST)
 
 
 @remembered
 def levels(history: Matches, fixtures: Matches) -> Levels:
     """The league's scale on the morning of each fixture."""
-    home, away, margin = history.home_score, history.away_score, history.margin
-    before = known_before(history, fixtures)
-    score = running((home + away) / 2, before, _FIRST_SCORE, NO_TRUST)
-    loser_score = running(np.minimum(home, away), before, _FIRST_LOSER_SCORE, NO_TRUST)
-    home_margin = running(
-        np.where(history.neutral, np.nan, margin), before, 0, _NO_ADVANTAGE_WEIGHT
-    )
-    # Until margins show their spread, it is guessed from how it goes with score in sport.
-    guess = 2 * score + 0.2 * score**2 + 0.5
-    variance = running(margin**2, before, guess, _GUESS_WEIGHT)
-    return Levels(home_margin, np.sqrt(variance), score, loser_score)
+    return Levels(history, known_before(history, fixtures))
 
 
 def error_sd(history: Matches, fixtures: Matches, expected: Floats) -> Floats:

@@ -81,6 +81,7 @@ def mean_of_known(*columns: Floats) -> Floats:
     return mean
 
 
+@remembered
 def known_through(matches: Matches) -> Ints:
     """How many rows fall on or before each row's day."""
     return np.searchsorted(matches.day, matches.day, side="right")

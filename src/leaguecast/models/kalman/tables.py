@@ -1,6 +1,6 @@
 """A fitted filter as tables, in points or goals."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from typing import NamedTuple
 
@@ -50,7 +50,7 @@ class Details(Mapping[str, pl.DataFrame]):
 
     def __init__(self, fitted: Fitted, filters: Filters) -> None:
         smoothed = cache(lambda: history(fitted, filters, hindsight=True))
-        self._makers = {
+        self._makers: dict[str, Callable[[], pl.DataFrame]] = {
             "effects": lambda: effects(filters),
             "smoothed": smoothed,
             "best": lambda: best_seasons(smoothed()),

@@ -12,6 +12,7 @@ import polars as pl
 
 from leaguecast.matches.lineups import CURRENT_DAYS, Lineups
 from leaguecast.matches.matches import DAY_SPAN, Matches, day_number
+from leaguecast.models.features import by_day, count_below, remembered, sides_of
 from leaguecast.models.kalman.evidence import squads
 from leaguecast.models.kalman.evidence.odds import market_margins
 from leaguecast.models.kalman.evidence.squads import EXPERIENCE, RECORD, REGULARITY, STATISTICS
@@ -47,11 +48,6 @@ class SelectedSides(NamedTuple):
 
     usual: Floats
     change: Floats  # by the match's own sheet, or by what lingers of the last
-
-
-def _key(team: Ints, day: Ints | int) -> Ints:
-    """One number that sorts by team, and then by day."""
-    return team.astype(np.int64) * DAY_SPAN + day
 
 
 class TeamSheets:
@@ -92,12 +88,12 @@ class TeamSheets:
         self.last_day, self.place = sheets.day[last_sheet], sheets.place[last_row]
         self.share = self.squads.share[self.place]  # of their team's recent sides
         self.in_last = self.squads.in_last[self.place]
-        self._by_team = np.argsort(_key(sheets.team, sheets.day), kind="stable")
+        self._by_team = np.argsort(by_day(sheets.team, sheets.day), kind="stable")
 
     def latest(self, team: Ints, day: Ints) -> tuple[Ints, Floats]:
         """Each team's latest sheet on or before each day, and its age, infinite if it has none."""
-        keys = _key(self.sheets.team, self.sheets.day)[self._by_team]
-        sheet = self._by_team[np.searchsorted(keys, _key(team, day), "right") - 1]
+        keys = by_day(self.sheets.team, self.sheets.day)[self._by_team]
+        sheet = self._by_team[count_below(keys, by_day(team, day + 1)) - 1]
         found = (self.sheets.team[sheet] == team) & (self.sheets.day[sheet] <= day)
         return sheet, np.where(found, day - self.sheets.day[sheet], np.inf)
 
@@ -105,11 +101,10 @@ class TeamSheets:
         """The side that each team has, or is expected to have, on each day."""
         sheet, age = self.latest(team, day)
         usual = self.usual[sheet] * 0.5 ** (age / _USUAL_HALF_LIFE)[:, None]
-        return SelectedSides(usual, self.change[sheet] * self._lingering(team, day)[:, None])
+        return SelectedSides(usual, self.change[sheet] * self._lingering(age)[:, None])
 
-    def _lingering(self, team: Ints, day: Ints) -> Floats:
-        """The share of each team's latest changes that is expected to stand on each day."""
-        age = self.latest(team, day)[1]
+    def _lingering(self, age: Floats) -> Floats:
+        """The share of a sheet's changes that is expected to stand after so many days."""
         return np.where(self._rotates, age == 0, 0.5 ** (age / _CHANGE_HALF_LIFE))
 
     @cached_property
@@ -127,28 +122,28 @@ class TeamSheets:
         places = np.flatnonzero(squads.player == player)
         clubs = np.searchsorted(squads.start, places, "right") - 1
         share[clubs], in_last[clubs] = squads.share[places], squads.in_last[places]
-        lingering = 0 if day is None else self._lingering(team, day)
+        lingering = 0 if day is None else self._lingering(self.latest(team, day)[1])
         return lingering * in_last[team] + (1 - lingering) * share[team]
 
     def expected_edge(self, team: Ints, day: Ints) -> Floats:
         """`[side, trait]`: the sum of the `edge` of each team's expected side."""
         members = self.team == np.arange(len(self.matches.teams))[:, None]
         last, usual = ((members * each) @ self.edge for each in (self.in_last, self.share))
-        lingering = self._lingering(team, day)[:, None]
+        lingering = self._lingering(self.latest(team, day)[1])[:, None]
         total: Floats = lingering * last[team] + (1 - lingering) * usual[team]
         return total
 
     def results_since(self, team: Ints, day: Ints | int) -> Ints:
         """How many results each team has from a day on."""
         keys = _results_by_team(self.matches)[0]
-        first, last = _key(team, day), _key(team, DAY_SPAN // 2)
+        first, last = by_day(team, day), by_day(team, DAY_SPAN // 2)
         return np.searchsorted(keys, last) - np.searchsorted(keys, first)
 
     @cached_property
     def known(self) -> Floats:
         """How much of each match's sides its sheets tell, from 0 to 1."""
         matches = self.matches
-        sheet, age = self.latest(np.array([matches.home, matches.away]), matches.day)
+        sheet, age = self.latest(sides_of(matches), matches.day)
         told = self.size_scale.clip(max=1) * self.coverage
         known: Floats = np.where(age == 0, told[sheet], 0).mean(axis=0)
         return known
@@ -195,7 +190,7 @@ def _sheets(
     team = frame["team"].cast(pl.Enum(matches.teams), strict=False).to_physical()
     team_of_row = team.cast(pl.Int64).fill_null(-1).to_numpy()
     day_of_row = frame["date"].to_physical().to_numpy().astype(np.int64)
-    starts = np.flatnonzero(np.diff(_key(team_of_row, day_of_row), prepend=-(2**62)))
+    starts = np.flatnonzero(np.diff(by_day(team_of_row, day_of_row), prepend=-(2**62)))
     lengths = np.diff(starts, append=frame.height)
     usual_length = _usual_length(day_of_row[starts], lengths)
     time, first_timed = _expected_time(frame)
@@ -248,9 +243,10 @@ def _usual_length(days: Ints, lengths: Ints) -> Floats:
     return np.where(earlier >= 0, medians[earlier], lengths)
 
 
+@remembered
 def _results_by_team(matches: Matches) -> tuple[Ints, Ints]:
     """The keys of both sides of every result, in order; and each one's place in `[side, row]`."""
-    keys = _key(np.array([matches.home, matches.away]), matches.day).ravel()
+    keys = by_day(sides_of(matches), matches.day).ravel()
     places = np.flatnonzero(np.tile(matches.played, 2))
     places = places[np.argsort(keys[places], kind="stable")]
     return keys[places], places
@@ -263,18 +259,18 @@ def _outcomes(matches: Matches, teams: Ints, days: Ints, priced: bool) -> Floats
         market = market_margins(matches)
         home = np.where(np.isnan(market), home, _BY_RESULT * home + _BY_MARKET * market)
     outcomes = np.append(np.concatenate([home, -home])[places], np.nan)
-    found = np.searchsorted(keys, _key(teams, days))
-    listed = np.append(keys, -1)[found] == _key(teams, days)
+    found = count_below(keys, by_day(teams, days))
+    listed = np.append(keys, -1)[found] == by_day(teams, days)
     return np.where(listed, outcomes[found], np.nan)
 
 
 def _missed(matches: Matches, teams: Ints, days: Ints) -> Ints:
     """For each sheet, how many matches its team has played since the last that had one."""
     keys, _ = _results_by_team(matches)
-    sheet_keys = _key(teams, days)
+    sheet_keys = by_day(teams, days)
     order = np.argsort(sheet_keys, kind="stable")
     own = sheet_keys[order]
-    before_any = _key(teams, np.full(len(days), -DAY_SPAN // 2))[order]
+    before_any = by_day(teams, np.full(len(days), -DAY_SPAN // 2))[order]
     previous = np.maximum(np.append(before_any[0], own[:-1]), before_any)
     missed = np.empty(len(days), np.int64)
     missed[order] = np.searchsorted(keys, own) - np.searchsorted(keys, previous, "right")

@@ -3,7 +3,16 @@
 import numpy as np
 
 from leaguecast.matches.matches import DAY_SPAN, Matches
-from leaguecast.models.features import experience, grounds, remembered, takes_place, travel
+from leaguecast.models.features import (
+    by_day,
+    count_below,
+    experience,
+    grounds,
+    remembered,
+    sides_of,
+    takes_place,
+    travel,
+)
 from leaguecast.models.kalman.evidence.part import Evidence, Features
 from leaguecast.models.kalman.filter.dynamics import YEAR, Effect, Process
 from leaguecast.numeric.arrays import Floats
@@ -72,9 +81,7 @@ def _ground_experience(history: Matches, fixtures: Matches) -> Floats:
 
 def _rest(history: Matches, fixtures: Matches) -> Floats:
     """`[home or away, fixture]`: the days since that side's last match."""
-    # One number holds a team and a day, so that sorting lists each team's days in order.
-    listed = np.array([history.home, history.away]) * np.int64(DAY_SPAN) + history.day
-    earlier = np.sort(np.append(listed[:, takes_place(history)], -DAY_SPAN))
-    asked = np.array([fixtures.home, fixtures.away]) * np.int64(DAY_SPAN) + fixtures.day
-    days: Floats = np.minimum(asked - earlier[np.searchsorted(earlier, asked) - 1], float(_RESTED))
+    listed = by_day(sides_of(history), history.day)[:, takes_place(history)]
+    earlier, asked = np.sort(np.append(listed, -DAY_SPAN)), by_day(sides_of(fixtures), fixtures.day)
+    days: Floats = np.minimum(asked - earlier[count_below(earlier, asked) - 1], float(_RESTED))
     return days

@@ -62,6 +62,10 @@ class Stint(NamedTuple):
     first_division: Ints  # for every team, that of its first match
     main_division: Ints  # and that of most of its matches
 
+    def equals(self, other: "Stint") -> bool:
+        arrays = zip(self[2:], other[2:], strict=True)
+        return self[:2] == other[:2] and all(a.tobytes() == b.tobytes() for a, b in arrays)
+
 
 @dataclass(frozen=True)
 class Belief:

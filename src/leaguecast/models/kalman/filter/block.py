@@ -139,15 +139,15 @@ class FilterBlock:
             return
         alike, shared = self.rows.count_alike(other.rows), 0
         for own, theirs in zip(self.stints, other.stints, strict=False):
-            if own.rows.stop > alike or not all(map(np.array_equal, own, theirs)):
+            if own.rows.stop > alike or not own.equals(theirs):
                 break
             shared += 1
         if shared >= len(self._records):
             end = self.stints[shared - 1].rows.stop
             self._records = other._records[: shared + 1]
             self.weights[:, : end + 1] = other.weights[:, : end + 1]
-            for run, theirs in zip(self.runs, other.runs, strict=True):
-                run.follow(theirs, shared, end)
+            for run, earlier in zip(self.runs, other.runs, strict=True):
+                run.follow(earlier, shared, end)
 
     def _learn(self, stint: Stint) -> None:
         self._records.append(Scorecard._make(each.copy() for each in self._records[-1]))

@@ -37,9 +37,9 @@ class Covariance(NamedTuple):
 @inline
 def add(target: Floats, amount: float, source: Floats) -> None:
     """In the target's own precision."""
-    amount = target.dtype.type(amount)
+    rounded = target.dtype.type(amount)
     for place in range(len(target)):
-        target[place] += amount * source[place]
+        target[place] += rounded * source[place]
 
 
 @inline
@@ -97,7 +97,7 @@ def fade(cov: Covariance, keep: Floats, variance: Floats) -> None:
         cov.scale[one] *= keep[one]
         is_faint |= cov.scale[one] < _LEAST_SCALE
     if is_faint:
-        make_whole(cov)
+        apply_scale(cov)
     for one in range(len(keep)):
         cov.matrix[one, one] += variance[one] * (1 - keep[one] ** 2) / cov.scale[one] ** 2
 
@@ -137,12 +137,13 @@ def _sweep(matrix: Floats, upper: int, lower: int, four: Floats) -> None:
         top[at] = new_top
 
 
-@kernel
-def make_whole(cov: Covariance) -> None:
-    """Leave all of the covariance in `matrix`."""
-    settle(cov)
-    for one in range(len(cov.matrix)):
-        for other in range(one, len(cov.matrix)):
+@inline
+def apply_scale(cov: Covariance) -> None:
+    """Take `scale` into the rest, and fill in the lower triangle."""
+    for one in range(len(cov.scale)):
+        for other in range(one, len(cov.scale)):
             cov.matrix[one, other] *= cov.scale[one] * cov.scale[other]
             cov.matrix[other, one] = cov.matrix[one, other]
-    cov.scale.fill(1)
+        for product in range(cov.in_use[0]):
+            cov.waiting[product, one] *= cov.scale[one]
+        cov.scale[one] = 1

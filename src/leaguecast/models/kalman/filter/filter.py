@@ -78,22 +78,23 @@ def _fade(state: State, keep: Floats) -> None:
 
 
 @inline
-def _pass_days(state: State, days: int, keep: Floats) -> None:
-    """All teams fade alike, so few shares need working out."""
+def _fill_kept(days: int, rate: Floats, keep: Floats) -> None:
+    """The share of each state that outlasts some days. Teams are alike, which saves work."""
     for one in range(len(keep)):
-        is_known = one >= PARTS and state.rate[one] == state.rate[one - PARTS]
-        keep[one] = keep[one - PARTS] if is_known else np.exp(-state.rate[one] * days)
-    _fade(state, keep)
+        is_known = one >= PARTS and rate[one] == rate[one - PARTS]
+        keep[one] = keep[one - PARTS] if is_known else np.exp(-rate[one] * days)
 
 
 @inline
-def _forget(state: State, states: Ints, share: float, keep: Floats) -> None:
-    """Lose a share of a few states. The average side's variance is unknown from then on."""
-    keep.fill(1)
-    for one in states:
-        keep[one] = 1 - share
-    _fade(state, keep)
-    state.with_average.fill(np.nan)
+def _forecast_day(state: State, terms: Terms, seen: Observed, first: int, found: Forecasts) -> int:
+    """Forecast the matches of the day that starts at a row, and give the row after its last."""
+    match = first
+    while match < len(seen.day) and seen.day[match] == seen.day[first]:
+        states, coefficients = terms.state[match], terms.coefficient[match]
+        found.expected[match] = combined(state.mean, states, coefficients)
+        found.doubt[match] = covariance.variance_of(state.cov, states[:TEAM_TERMS], coefficients)
+        match += 1
+    return match
 
 
 @inline
@@ -115,10 +116,15 @@ def discounted(error: Any, variance: Any, tail: float) -> Any:
 
 
 @inline
-def _update(state: State, with_match: Floats, error: float, variance: float) -> None:
+def _update(
+    state: State, states: Ints, weights: Floats, with_match: Floats, error: float, variance: float
+) -> None:
     """Kalman's step: each state moves by its share of the error, and becomes more certain."""
     add(state.mean, error / variance, with_match)
     covariance.subtract_product(state.cov, with_match, variance)
+    for part in range(len(state.average)):
+        with_average = state.with_average[part]
+        add(with_average, -combined(with_average, states, weights) / variance, with_match)
 
 
 @kernel
@@ -136,37 +142,34 @@ def learn(
     `trace` is large, so it has no rows unless the smoother needs it.
     """
     with_match, work = np.empty(len(state.mean)), np.empty(len(state.mean))
-    first = 0
+    first: Any = np.int64(0)  # for a plain 0, Numba would compile the steps twice
     while first < len(seen.day):
-        if seen.day[first] > day:
-            _pass_days(state, seen.day[first] - day, work)
-            day = seen.day[first]
-        end = first
-        while end < len(seen.day) and seen.day[end] == seen.day[first]:
-            states, coefficients = terms.state[end], terms.coefficient[end]
-            found.expected[end] = combined(state.mean, states, coefficients)
-            found.doubt[end] = covariance.variance_of(state.cov, states[:TEAM_TERMS], coefficients)
-            end += 1
+        _fill_kept(max(seen.day[first] - day, 0), state.rate, work)
+        _fade(state, work)
+        day, end = max(day, seen.day[first]), _forecast_day(state, terms, seen, first, found)
         for match in range(first, end):
             states, coefficients = terms.state[match], terms.coefficient[match]
             if np.isnan(seen.value[match]):
                 if seen.forget[match] > 0:
-                    _forget(state, states[:TEAM_TERMS], seen.forget[match], work)
+                    work.fill(1)
+                    for one in states[:TEAM_TERMS]:
+                        work[one] = 1 - seen.forget[match]
+                    _fade(state, work)
+                    state.with_average.fill(np.nan)  # which is not followed through that
                 continue
             error, variance = _compare(state, states, coefficients, seen, match, with_match)
             if abs(error) > seen.limit[match]:
                 continue
             found.error[match], found.error_variance[match] = error, variance
-            _update(state, with_match, discounted(error, variance, tail), variance)
-            for with_average in state.with_average:
-                shared = combined(with_average, states, coefficients)
-                add(with_average, -shared / variance, with_match)
+            error = discounted(error, variance, tail)
+            _update(state, states, coefficients, with_match, error, variance)
             if len(trace):
                 add(trace[2 * first + match], 1 / np.sqrt(variance), with_match)
         if len(state.average):
             _record_ratings(state, terms, range(first, end), found, trace, work)
         first = end
-    covariance.make_whole(state.cov)
+    covariance.settle(state.cov)
+    covariance.apply_scale(state.cov)
 
 
 @inline

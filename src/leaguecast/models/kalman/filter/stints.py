@@ -42,7 +42,7 @@ def _main_divisions(matches: Matches, rows: slice) -> Ints:
     appearances = np.zeros((len(matches.teams), division.max() + 1), int)
     if division.any():
         np.add.at(appearances, ([matches.home[rows], matches.away[rows]], division), 1)
-    return appearances.argmax(axis=1)
+    return np.asarray(appearances.argmax(axis=1))
 
 
 def first_divisions(matches: Matches, season: int) -> Ints:

@@ -165,7 +165,7 @@ def experience(history: Matches, fixtures: Matches) -> Ints:
         count_below(visits, by_day(visitors, day))
         for day in (fixtures.day, _opening_day(history, fixtures.year - 2))
     )
-    return np.maximum(so_far - long_ago, 0)
+    return (so_far - long_ago).clip(0)
 
 
 @remembered

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from leaguecast.matches.matches import Matches
-from leaguecast.models.kalman.filter.covariance import Covariance
+from leaguecast.models.kalman.filter.covariance import Covariance, precision
 from leaguecast.models.kalman.filter.dynamics import PARTS, YEAR, Dynamics, Laws
 from leaguecast.models.kalman.filter.filter import TRACED, Forecasts, Observed, State, Terms, learn
 from leaguecast.numeric.arrays import Bools, Floats, Ints
@@ -275,7 +275,7 @@ class _Turn:
 
     def covariance(self, old: Floats) -> Floats:
         """The new state's, from the old one's."""
-        cov = self.move.of(self.move.of(old).T)
+        cov = self.move.of(self.move.of(old.astype(precision(len(self.move.keep)))).T)
         np.fill_diagonal(cov, cov.diagonal() + self.fresh_variance)
         for classes in self.founders:
             cov[np.ix_(classes, classes)] += self.dynamics.division_sd**2

@@ -23,7 +23,7 @@ from leaguecast.models.kalman.filter.smoother import smoothed
 from leaguecast.models.kalman.filter.stints import check_size, first_divisions
 from leaguecast.models.kalman.scale import known_through
 from leaguecast.numeric.arrays import Bools, Floats, Ints
-from leaguecast.numeric.jit import kernel
+from leaguecast.numeric.jit import inline, kernel
 
 WILD = 25  # the most that one squared error counts for, in variances
 _BATCH = 100  # the fewest rows to filter between looks at which candidates are left
@@ -123,9 +123,9 @@ class FilterBlock:
         for candidate in candidates:
             prior = Belief.prior(candidate.dynamics, len(matches.teams), *opening)
             self.runs.append(Run(candidate, rows, Forecasts.blank(len(matches)), [prior]))
-        self.weights = np.ones((len(candidates), len(matches) + 1))
+        chances = np.exp([[candidate.log_chance] for candidate in candidates])
+        self.weights = np.tile(chances / chances.sum(), len(matches) + 1)
         self._records = [_first_record(candidates)]  # at first, and then after each stint
-        _weigh(self._records[0], np.inf, self.weights[:, 0])
         for other in earlier:
             self._follow(other)
         for stint in stints[len(self._records) - 1 :]:
@@ -301,7 +301,7 @@ def _judge(
             _weigh(record, hopeless, weights[:, row])
 
 
-@kernel
+@inline
 def _weigh(record: Scorecard, hopeless: float, weights: Floats) -> None:
     """Each run's chance of being right, whatever the scale of its errors. Drop the hopeless."""
     best = -np.inf

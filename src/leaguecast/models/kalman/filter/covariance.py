@@ -27,11 +27,13 @@ class Covariance(NamedTuple):
 
     @classmethod
     def copy_of(cls, matrix: Floats) -> "Covariance":
-        size = len(matrix)
-        kind = np.float32 if size >= _SINGLE_PRECISION_FROM else np.float64
-        products = min(_AT_ONCE * (1 + size // 64), _MOST_WAITING)
-        waiting = np.zeros((products, size), kind)
+        size, kind = len(matrix), precision(len(matrix))
+        waiting = np.zeros((min(_AT_ONCE * (1 + size // 64), _MOST_WAITING), size), kind)
         return cls(matrix.astype(kind, "C"), waiting, np.zeros(1, np.int64), np.ones(size))
+
+
+def precision(states: int) -> type[np.floating]:
+    return np.float32 if states >= _SINGLE_PRECISION_FROM else np.float64
 
 
 @inline

@@ -97,10 +97,12 @@ class Bracket:
     def _check_slots(self, ties: list[Tie], places: set[int]) -> None:
         sides = [side for tie in ties for side in (tie.home, tie.away)]
         numbers = [number for pair in self.tie_table[["home", "away"]].tolist() for number in pair]
+        seen: set[Slot | int] = set()
         for at, (side, number) in enumerate(zip(sides, numbers, strict=True)):
-            if number in numbers[:at] or side in sides[:at]:
+            if side in seen or number in seen:
                 tie, which = ties[at // 2], "away" if at % 2 else "home"
                 raise LeaguecastError(f"{self.key}: {tie.name}: its {which} slot is used twice.")
+            seen |= {side, number}
         used = {self.tables.locate(place)[0] for place in places}
         if len({self.tables[table].phase for table in used}) < len(used):
             raise LeaguecastError(
@@ -116,7 +118,7 @@ class Bracket:
     def _batches(self) -> list[Batch]:
         batches: dict[tuple[int, int, bool], list[int]] = {}
         for game, (tie, number) in enumerate(self.blank_plan_games()[["tie", "number"]].tolist()):
-            extra_time = self.ties[tie].level == "extra-time"
+            extra_time = self.ties[tie].level == "extra-time" and number + 1 >= self.ties[tie].legs
             batches.setdefault((self.depths[tie], number, extra_time), []).append(game)
         waiting, ordered = list(self.selectors), []
         for (depth, _, extra_time), games in sorted(batches.items()):
@@ -155,8 +157,8 @@ class Bracket:
         for slot, entrant in self.fixed.items():
             slots[slot] = entrant
         if self.sweep_slots:
-            teams = np.arange(self.teams)[:, np.newaxis]
-            slots[self.sweep_slots] = np.where(self._swept(ranked.first_totals), teams, self.nobody)
+            steps = np.arange(self.teams, dtype=np.int16)[:, np.newaxis] - self.nobody
+            slots[self.sweep_slots.start :] = self.nobody + steps * self._swept(ranked.first_totals)
         return slots
 
     def play(

@@ -212,7 +212,7 @@ class LevelRivals:
     def comparisons(self, step: Criterion, one: Ints, other: Ints, endings: Ints) -> GapTerms:
         """For each of some pairs, the gap by such a sum, given their own matches' `endings`."""
         run_in, ledger = self.run_in, self.run_in.standings.ledger
-        times, everyone = ledger.meetings(), np.arange(self.tables.teams)
+        times, everyone = ledger.meetings, np.arange(self.tables.teams)
         if step.scope == Scope.BEATEN_OPPONENTS:
             times = ledger.pairs[..., WINS].sum(axis=2)
             team, match, _ = np.nonzero(self._wins_and_losses(everyone, endings[np.newaxis])[0])

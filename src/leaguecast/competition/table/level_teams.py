@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from leaguecast.competition.table.ordering import ALWAYS, EACH_PLACE, HEAD_TO_HEAD, Ordering
-from leaguecast.competition.table.tie_breaks import BlockTotals, Level, measure, u64
-from leaguecast.competition.table.totals import GAMES, fill
+from leaguecast.competition.table.tie_breaks import BlockTotals, Level, measure, places_of, u64
+from leaguecast.competition.table.totals import fill
 from leaguecast.numeric.arrays import Floats, Ints
 from leaguecast.numeric.jit import inline, kernel
 from leaguecast.numeric.simd import bits
@@ -189,14 +189,10 @@ def _applies(ordering: Ordering, criterion: Any, level: Level, block: BlockTotal
         return False
     if not (criterion.is_head_to_head and ordering.meetings_needed):
         return True
-    ledger, teams = block.ledger, len(level.order)
-    for place in range(level.first, level.end):
-        for other_place in range(level.first, place):
-            one, other = level.order[place], level.order[other_place]
-            count = ledger.pairs[one, other, 0, GAMES] + ledger.pairs[one, other, 1, GAMES]
-            for pair in (one * teams + other, other * teams + one):
-                count += ledger.pair_starts[pair + 1] - ledger.pair_starts[pair]
-            if count < ordering.meetings_needed:
+    for place in places_of(level):
+        for earlier in range(u64(level.first), place):
+            one, other = level.order[place], level.order[earlier]
+            if block.ledger.meetings[one, other] < ordering.meetings_needed:
                 return False
     return True
 

@@ -13,6 +13,8 @@ from leaguecast.numeric.arrays import Ints
 # again, repeat the head-to-head criteria, or wait while one team is placed and then start again.
 RESTARTS = (False, True, "head-to-head", "each place")
 NEVER, ALWAYS, HEAD_TO_HEAD, EACH_PLACE = range(4)
+AT_HOME, AWAY_FROM_HOME, NEITHER = range(3)  # the grounds on which a team plays
+_SKIPPED = {Scope.HOME: AWAY_FROM_HOME, Scope.AWAY: AT_HOME, Scope.HEAD_TO_HEAD_AWAY: AT_HOME}
 _NO_MEETINGS = np.zeros((0, 0), np.int64)
 
 
@@ -27,6 +29,7 @@ class _Step(NamedTuple):
     per_game: bool
     needs_structure: bool
     is_head_to_head: bool
+    skipped_ground: int
     is_on_results: bool  # points or wins
     is_from_scores: bool  # a difference or a percentage
     within: int  # the index in `LEVELS` of a division, group or conference record; else -1
@@ -82,6 +85,7 @@ def _step(order: Sequence[Criterion], index: int, even: bool) -> _Step:
         per_game=step.per_game and not (even and step.scope in (Scope.ALL, Scope.OPPONENTS)),
         needs_structure=step.needs_structure,
         is_head_to_head=step.is_head_to_head,
+        skipped_ground=_SKIPPED.get(step.scope, NEITHER),
         is_on_results=step.statistic in ON_RESULTS,
         is_from_scores=step.statistic in FROM_SCORES,
         within=LEVELS.index(step.scope) if step.scope in LEVELS else -1,

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from leaguecast.competition.table.totals import POINTS, WINS, Ledger, Scorelines
+from leaguecast.competition.table.totals import POINTS, WINS, Awards, Ledger, Scorelines
 from leaguecast.numeric.arrays import Ints
 from leaguecast.numeric.jit import inline, kernel
 from leaguecast.numeric.simd import i16
@@ -23,7 +23,7 @@ class Pairs(NamedTuple):
 
     @classmethod
     def of(cls, ledger: Ledger) -> "Pairs":
-        meetings = ledger.meetings()
+        meetings = ledger.meetings
         teams, rivals = np.nonzero(meetings)
         numbers = np.full(meetings.shape, NO_PAIR, np.uint32)
         numbers[teams, rivals] = 1 + np.arange(len(teams))
@@ -50,18 +50,18 @@ def add_up_pairs(pairs: Pairs, ledger: Ledger, scores: Scorelines, totals: Ints)
             points, wins = totals[POINTS, pair], totals[WINS, pair]
             points.fill(earlier[0, POINTS] + earlier[1, POINTS])
             wins.fill(earlier[0, WINS] + earlier[1, WINS])
-            _add_matches(ledger, team * teams + rival, scores.home, scores.away, points, wins)
-            _add_matches(ledger, rival * teams + team, scores.away, scores.home, points, wins)
+            first, end = ledger.pair_entries[team, rival]
+            for match in ledger.team_matches[first:end]:
+                ours, theirs = scores.home[match], scores.away[match]
+                if ledger.sides[1, match] == team:
+                    ours, theirs = theirs, ours
+                _add_match(ledger.awards, ours, theirs, points, wins)
 
 
 @inline
-def _add_matches(
-    ledger: Ledger, pairing: int, own: Ints, other: Ints, points: Ints, wins: Ints
-) -> None:
-    win, draw, loss = i16(ledger.awards.win), i16(ledger.awards.draw), i16(ledger.awards.loss)
-    for entry in range(ledger.pair_starts[pairing], ledger.pair_starts[pairing + 1]):
-        ours, theirs = own[ledger.pair_matches[entry]], other[ledger.pair_matches[entry]]
-        for run in range(len(points)):
-            won, lost = ours[run] > theirs[run], ours[run] < theirs[run]
-            points[run] += win if won else (loss if lost else draw)
-            wins[run] += won
+def _add_match(awards: Awards, ours: Ints, theirs: Ints, points: Ints, wins: Ints) -> None:
+    win, draw, loss = i16(awards.win), i16(awards.draw), i16(awards.loss)
+    for run in range(len(points)):
+        won, lost = ours[run] > theirs[run], ours[run] < theirs[run]
+        points[run] += win if won else (loss if lost else draw)
+        wins[run] += won

@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from leaguecast.competition.table.totals import fill
 from leaguecast.errors import LeaguecastError
 from leaguecast.numeric.arrays import Bools, Ints
 from leaguecast.numeric.jit import inline, kernel
-from leaguecast.numeric.simd import bits, keys
+from leaguecast.numeric.simd import bits, keys, u32
 
 _MOST_STEPS = 1_000_000  # of the search for a draw that fits
 
@@ -25,7 +26,8 @@ class _Hat(NamedTuple):
 
     allowed: Bools  # [number, source]
     lookup: Ints  # [set of sources as bits, number]
-    pins: Ints  # [number]: the team that the real draw gave it, or -1
+    pinned: Bools  # [number]: the real draw has filled it, whatever else is allowed
+    open_to: Bools  # [number, entrant], as far as the real draw says
     group: Ints  # [entrant]
     opposing_group: Ints  # [number, run], or no rows if any opponent will do
 
@@ -68,7 +70,9 @@ class Selector:
     ) -> None:
         """Place the chosen teams by the look-up table, or else at random."""
         against = self.against if group.any() else self.against[:0]
-        hat = _Hat(self.allowed, self.lookup, pins, group, group[slots[against]])
+        is_given = pins[:, np.newaxis] == np.arange(len(group))
+        open_to = np.where(pins[:, np.newaxis] < 0, ~is_given.any(axis=0), is_given)
+        hat = _Hat(self.allowed, self.lookup, pins >= 0, open_to, group, group[slots[against]])
         outputs = slots[self.outputs.start : self.outputs.stop]
         random_keys = keys(rng, slots.shape[1]), keys(rng, len(outputs))
         if not _draw(hat, *self.best(places, slots), *random_keys, outputs):
@@ -132,37 +136,62 @@ def _draw(
 ) -> bool:
     """Shuffle each run's teams, then give each number the first that fits. False if none does."""
     count = len(outputs)
-    balls, given = np.empty(count, np.int64), np.empty(count, np.int64)
-    used = np.empty(count, np.bool_)
+    balls, options = np.empty(count, np.uint32), np.empty((count, count + 1), np.uint32)
+    tried, used = np.empty(count + 1, np.uint32), np.empty(count + 1, np.bool_)
     for run in range(len(run_keys)):
         if len(hat.lookup) and _look_up(hat.lookup, sources, teams, run, outputs):
             continue
         for ball in range(count):
-            other = np.int64(bits(run_keys[run], draw_keys[ball])) * (ball + 1) >> 32
+            other = np.uint64(np.int64(bits(run_keys[run], draw_keys[ball])) * (ball + 1) >> 32)
             balls[ball] = balls[other]
             balls[other] = ball
-            used[ball] = False
-        number, given[0] = 0, -1
-        for _ in range(_MOST_STEPS):
-            given[number] += 1
-            if given[number] == count:  # nothing fits, so take back the one before
-                number -= 1
-                if number < 0:
-                    return False
-                used[given[number]] = False
-                continue
-            ball = balls[given[number]]
-            source, team = sources[ball, run], teams[ball, run]
-            if used[given[number]] or not _fits(hat, number, source, team, run):
-                continue
-            used[given[number]], outputs[number, run] = True, team
-            number += 1
-            if number == count:
-                break
-            given[number] = -1
-        if number < count:
+        _list_options(hat, sources, teams, run, balls, options)
+        if not _first_fit(options, tried, used):
             return False
+        for number in range(count):
+            outputs[number, run] = teams[options[number, tried[number]], run]
     return True
+
+
+@inline
+def _list_options(
+    hat: _Hat, sources: Ints, teams: Ints, run: int, balls: Ints, options: Ints
+) -> None:
+    """List the balls that each number may take, in order. A ball past the last ends each list."""
+    for number in range(len(balls)):
+        opposing = hat.opposing_group[number, run] if len(hat.opposing_group) else -1
+        own, kept = options[number], 0
+        for ball in balls:
+            source, team = u32(sources[ball, run]), u32(teams[ball, run])
+            is_allowed = hat.allowed[number, source] & (hat.group[team] != opposing)
+            own[u32(kept)] = ball
+            kept += hat.open_to[number, team] & (is_allowed | hat.pinned[number])
+        own[u32(kept)] = len(balls)
+
+
+@inline
+def _first_fit(options: Ints, tried: Ints, used: Bools) -> bool:
+    """Leave each number at the first of its options that lets the later ones have a ball too."""
+    count, number, tried[0] = len(options), 0, 0
+    fill(used, False)
+    for _ in range(_MOST_STEPS):
+        at = tried[u32(number)]
+        while used[options[u32(number), at]]:
+            at = u32(at + 1)
+        ball = options[u32(number), at]
+        if ball < count:
+            tried[u32(number)], used[ball] = at, True
+            number += 1
+            tried[u32(number)] = 0
+            if number == count:
+                return True
+        elif number:  # nothing fits, so take back the one before
+            number -= 1
+            used[options[u32(number), tried[u32(number)]]] = False
+            tried[u32(number)] += 1
+        else:
+            break
+    return False
 
 
 @inline
@@ -177,15 +206,3 @@ def _look_up(lookup: Ints, sources: Ints, teams: Ints, run: int, outputs: Ints) 
             if sources[rank, run] == lookup[chosen, number]:
                 outputs[number, run] = teams[rank, run]
     return True
-
-
-@inline
-def _fits(hat: _Hat, number: int, source: int, team: int, run: int) -> bool:
-    if hat.pins[number] >= 0:
-        return bool(team == hat.pins[number])
-    if not hat.allowed[number, source]:
-        return False
-    for pinned in hat.pins:
-        if pinned == team:
-            return False
-    return not len(hat.opposing_group) or hat.opposing_group[number, run] != hat.group[team]

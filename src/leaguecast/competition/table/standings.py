@@ -33,7 +33,7 @@ from leaguecast.competition.table.totals import (
 )
 from leaguecast.errors import LeaguecastError
 from leaguecast.leagues.adjustments import Adjustment
-from leaguecast.leagues.criteria import LEVELS, Statistic
+from leaguecast.leagues.criteria import Statistic
 from leaguecast.leagues.rules import Rules
 from leaguecast.numeric.arrays import Bools, Ints
 from leaguecast.numeric.simd import keys
@@ -112,7 +112,7 @@ class Standings:
         self.ledger.so_far[FOR : AGAINST + 1].clip(0, out=self.ledger.so_far[FOR : AGAINST + 1])
         self.sweep_bonus = round(rules.points.sweep_bonus * HALVES)
         listed = appearances(*record.sides(record.rows_of(0)), teams).clip(1)
-        self.all_matches = listed if record.quota is None else record.quota
+        self.all_matches = np.asarray(listed if record.quota is None else record.quota, np.int32)
         self.later = [
             LaterPhase(record, tables, number, books, rulings[number]) for number in tables.by_phase
         ]
@@ -129,12 +129,10 @@ class Standings:
     @property
     def totals_kept(self) -> int:
         """How many numbers a run's tables are added up in."""
-        if not self._structure:
-            return len(self.group) * self.rows
-        return len(self.group) * (self.rows + len(LEVELS) * BASIC_ROWS) + self._structure.pairs_kept
+        return len(self.group) * self.rows + (self._structure.pairs_kept if self._structure else 0)
 
     def _orderings(self, rules: Rules) -> list[Ordering]:
-        meetings, even = self.ledger.meetings(), not np.ptp(self.ledger.so_far[GAMES])
+        meetings, even = self.ledger.meetings, not np.ptp(self.ledger.so_far[GAMES])
         needed = (rules.meetings or 2) if rules.head_to_head_needs_all_meetings else 0
         if (meetings + needed * np.eye(len(meetings))).min() >= needed:
             needed = 0  # by the season's end, there is nothing to check
@@ -196,7 +194,7 @@ class Standings:
         split_by = np.full((len(tables), teams), -1, np.int32)
         totals = add_up(self.ledger, scores, self.rows)
         if self.sweep_bonus:
-            totals[POINTS] += self.sweep_bonus * self.swept(totals)
+            totals[POINTS] += np.int32(self.sweep_bonus) * self.swept(totals)
         ranked = Ranked(totals, places, orders, places.copy() if self.forced else places, split_by)
         run_keys, team_keys = (keys(rng, count) if rng else _NO_KEYS for count in (runs, teams))
         structure = self._structure and self._structure.block(scores, places)

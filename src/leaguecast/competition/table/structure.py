@@ -9,7 +9,7 @@ from leaguecast.competition.record.results import WON
 from leaguecast.competition.table.pairs import Pairs, add_up_pairs
 from leaguecast.competition.table.tables import Tables
 from leaguecast.competition.table.tie_breaks import CONFERENCE, DIVISION, Structure
-from leaguecast.competition.table.totals import BASIC_ROWS, Books, Ledger, Scorelines, add_up
+from leaguecast.competition.table.totals import Books, Ledger, Scorelines
 from leaguecast.leagues.criteria import LEVELS, Scope, Statistic
 from leaguecast.numeric.arrays import Bools, Floats, Ints
 
@@ -25,14 +25,12 @@ class StructureMaker:
         for index, level in ((DIVISION, "divisions"), (CONFERENCE, "conferences")):
             if level in tables.levels:
                 self.member_of[index] = np.asarray(tables[tables.levels[level]].group)
-        scopes = {step.scope for table in tables for step in table.order}
-        self.level_ledgers = {
-            index: books.ledger(0, 0, among=np.equal(*member_of[books.sides]))
-            for index, member_of in enumerate(self.member_of)
-            if LEVELS[index] in scopes
-        }
+        shares_level = self.member_of[:, :, np.newaxis] == self.member_of[:, np.newaxis]
+        is_neighbour = shares_level & np.any([ledger.meetings for ledger in ledgers], axis=0)
+        self.neighbours = np.argsort(~is_neighbour, axis=2, kind="stable").astype(np.uint32)
+        self.neighbour_counts = is_neighbour.sum(axis=2)
         self.ledger = self.balanced = ledgers[0]
-        if Scope.BALANCED_HEAD_TO_HEAD in scopes:
+        if any(step.scope == Scope.BALANCED_HEAD_TO_HEAD for each in tables for step in each.order):
             self.balanced = books.ledger(0, 0, among=~_odd_matches(books.sides))
         lateness = _lateness(books.sides, self.member_of[CONFERENCE])
         played, results = len(books.results.phase), books.results
@@ -44,15 +42,13 @@ class StructureMaker:
 
     def block(self, scores: Scorelines, places: Ints) -> Structure:
         _, teams, runs = places.shape
-        level_totals = np.empty((len(LEVELS), BASIC_ROWS, teams, runs), np.int32)
-        for index, ledger in self.level_ledgers.items():
-            add_up(ledger, scores, out=level_totals[index])
         pair_totals = np.empty((2 if self.pairs_kept else 0, self.pairs_kept, runs), np.int16)
         if self.pairs_kept:
             add_up_pairs(self.pairs[0], self.ledger, scores, pair_totals)
         return Structure(
             self.member_of,
-            level_totals,
+            self.neighbours,
+            self.neighbour_counts,
             places[self.division_table],
             self.balanced,
             self.pairs[0],
@@ -73,7 +69,7 @@ def _adds_up_pairs(tables: Tables, ledger: Ledger) -> bool:
     awards = ledger.awards
     leading = takewhile(lambda step: step.is_absolute, tables[tables.shown].order)
     on_results = (Statistic.POINTS, Statistic.WINS, Statistic.DIVISION_WINNER)
-    most = ledger.meetings().max() * max(abs(each) for each in awards[:4])
+    most = ledger.meetings.max() * max(abs(each) for each in awards[:4])
     is_plain = not (awards.depend_on_overtime() or awards.have_bonuses()) and most < 2**15
     return bool(is_plain) and all(step.statistic in on_results for step in leading)
 

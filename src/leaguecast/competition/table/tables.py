@@ -90,9 +90,16 @@ class Tables(list[Table]):
 
     def locate(self, slot: int) -> tuple[int, int, int]:
         """A place's table, group, and place within the group."""
-        table, index = divmod(slot, self.teams)
-        group = int(np.searchsorted(self[table].sizes.cumsum(), index, side="right"))
-        return table, group, index - int(self[table].offsets[group])
+        return self._located[slot]
+
+    @cached_property
+    def _located(self) -> list[tuple[int, int, int]]:
+        return [
+            (index, group, place)
+            for index, table in enumerate(self)
+            for group, size in enumerate(table.sizes)
+            for place in range(size)
+        ]
 
     def named_groups(self, phase: int) -> dict[str, tuple[int, int]]:
         """Each group's table and index, up to a phase. A later phase's name hides an earlier."""

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from leaguecast.competition.table.ordering import AT_HOME, AWAY_FROM_HOME, NEITHER
 from leaguecast.competition.table.pairs import NO_PAIR, Pairs
 from leaguecast.competition.table.totals import (
     AGAINST,
@@ -28,7 +29,6 @@ from leaguecast.numeric.jit import inline
 from leaguecast.numeric.simd import f32
 
 u64 = np.uint64  # an unsigned index needs no check for counting from the end
-AT_HOME, AWAY_FROM_HOME = 0, 1
 DIVISION, GROUP, CONFERENCE = range(3)  # the indices of `criteria.LEVELS`
 
 
@@ -45,7 +45,8 @@ class Structure(NamedTuple):
     """What the rarer criteria need to know of a league."""
 
     member_of: Ints  # [level, team]: its division, group and conference
-    level_totals: Ints  # [level, row, team, run]: of the matches within each of those
+    neighbours: Ints  # [level, team]: a list of the opponents that share it
+    neighbour_counts: Ints
     division_places: Ints  # [team, run]
     balanced: Ledger  # without the odd matches of a pair that one side hosts more often
     pairs: Pairs
@@ -104,19 +105,16 @@ def measure(
         if criterion.needs_structure or is_added_up:
             _measure_rare(criterion, level, block, structure, values)
             return
-    scope, opponents = criterion.scope, level
+    opponents = level
     if not criterion.is_head_to_head:
         counted = block.counted[u64(level.first)]
         opponents = Level(level.order, counted[0], counted[1], level.run)
-    away_only = (scope == Scope.AWAY) | (scope == Scope.HEAD_TO_HEAD_AWAY)
-    first_ground = AWAY_FROM_HOME if away_only else AT_HOME
-    last_ground = AT_HOME if scope == Scope.HOME else AWAY_FROM_HOME
     for place in places_of(level):
         team = level.order[place]
-        if scope == Scope.ALL:
+        if criterion.scope == Scope.ALL:
             values[place] = _from_totals(criterion, block.totals, team, level.run)
         else:
-            tally = _against(block.ledger, block.scores, team, opponents, first_ground, last_ground)
+            tally = _against(block.ledger, block.scores, team, opponents, criterion.skipped_ground)
             values[place] = _from_tally(criterion, tally)
 
 
@@ -142,37 +140,33 @@ def _from_tally(criterion: Any, tally: Tally) -> float:
 
 @inline
 def _against(
-    ledger: Ledger,
-    scores: Scorelines,
-    team: int,
-    opponents: Level,
-    first_ground: int,
-    last_ground: int,
+    ledger: Ledger, scores: Scorelines, team: Any, opponents: Level, skipped_ground: int
 ) -> Tally:
-    """A team's record against some teams: at home, away from home, or both."""
+    """A team's record against some teams, without its matches on one ground or on NEITHER."""
     points = wins = scored = conceded = games = 0
-    teams = len(ledger.pairs)
     for place in places_of(opponents):
         opponent = opponents.order[place]
-        if opponent == team:
+        if not ledger.meetings[team, opponent]:
             continue
-        for ground in range(first_ground, last_ground + 1):
-            earlier = ledger.pairs[u64(team), u64(opponent), u64(ground)]
-            points += earlier[POINTS]
-            wins += earlier[WINS]
-            scored += earlier[FOR]
-            conceded += earlier[AGAINST]
-            games += earlier[GAMES]
-            pair = team * teams + opponent if ground == AT_HOME else opponent * teams + team
-            for entry in range(ledger.pair_starts[u64(pair)], ledger.pair_starts[u64(pair + 1)]):
-                cell = u64(ledger.pair_matches[u64(entry)]), u64(opponents.run)
-                ours, theirs = _own_first(scores.home[cell], scores.away[cell], ground)
-                if ours != UNPLAYED:
-                    points += _match_points(ledger, scores, cell, ours - theirs, ground)
-                    wins += ours > theirs
-                    scored += ours
-                    conceded += theirs
-                    games += 1
+        for ground in (AT_HOME, AWAY_FROM_HOME):
+            if ground != skipped_ground:
+                earlier = ledger.pairs[team, opponent, ground]
+                points += earlier[POINTS]
+                wins += earlier[WINS]
+                scored += earlier[FOR]
+                conceded += earlier[AGAINST]
+                games += earlier[GAMES]
+        first, end = ledger.pair_entries[team, opponent]
+        for entry in range(u64(first), u64(end)):
+            match = u64(ledger.team_matches[entry])
+            ground, cell = int(ledger.sides[1, match] == team), (match, opponents.run)
+            ours, theirs = _own_first(scores.home[cell], scores.away[cell], ground)
+            if ours != UNPLAYED and ground != skipped_ground:
+                points += _match_points(ledger, scores, cell, ours - theirs, ground)
+                wins += ours > theirs
+                scored += ours
+                conceded += theirs
+                games += 1
     return Tally(points, wins, scored, conceded, games)
 
 
@@ -188,7 +182,7 @@ def _match_points(ledger: Ledger, scores: Scorelines, cell: Any, lead: int, grou
         points += overtime_points(ledger.awards, lead, scores.kinds[cell])
     if len(scores.home_tries):
         ours, theirs = _own_first(scores.home_tries[cell], scores.away_tries[cell], ground)
-        points += bonus_points(ledger.awards, lead, ours, theirs)
+        points += bonus_points(ledger.awards, lead, 0, ours, theirs)
     return points
 
 
@@ -208,17 +202,17 @@ def _measure_rare(
     elif statistic == Statistic.LAST_HALF_WINS:
         for place in places_of(level):
             values[place] = _late_wins(level.order[place], level.run, block, structure)
-    elif criterion.within >= 0:
-        _within_level(criterion, level, structure, values)
     elif (scope == Scope.OPPONENTS) | (scope == Scope.BEATEN_OPPONENTS):
         for place in places_of(level):
             team = level.order[place]
             values[place] = _of_opponents(criterion, team, level.run, block, structure)
     elif scope == Scope.BALANCED_HEAD_TO_HEAD:
         for place in places_of(level):
-            team, ledger = level.order[place], structure.balanced
-            tally = _against(ledger, block.scores, team, level, AT_HOME, AWAY_FROM_HOME)
+            tally = _against(structure.balanced, block.scores, level.order[place], level, NEITHER)
             values[place] = _from_tally(criterion, tally)
+    elif criterion.within >= 0 and not (criterion.own or _share(criterion, level, structure)):
+        for place in places_of(level):
+            values[place] = 0
     else:
         _against_some(criterion, level, block, structure, values)
 
@@ -228,12 +222,12 @@ def _best_of_divisions(level: Level, structure: Structure, values: Floats) -> No
     """1 for the best placed of each division's level teams, and 0 for the others."""
     division, places = structure.member_of[DIVISION], structure.division_places
     for place in places_of(level):
-        team, values[place] = level.order[place], 1
-        for earlier in range(u64(level.first), place):
-            rival = level.order[earlier]
-            if division[rival] == division[team]:
-                is_above = places[rival, level.run] < places[team, level.run]
-                values[place if is_above else earlier] = 0
+        team, is_best = level.order[place], True
+        for other in places_of(level):
+            rival = level.order[other]
+            is_above = places[rival, level.run] < places[team, level.run]
+            is_best &= not (is_above & (division[rival] == division[team]))
+        values[place] = is_best
 
 
 @inline
@@ -260,7 +254,7 @@ def _pair_total(
         return structure.pair_totals[u64(row), pair, run], structure.pairs.meetings[pair]
     end = rival + 1
     alone = Level(structure.pairs.teams, end - 1, end, run)
-    tally = _against(block.ledger, block.scores, team, alone, AT_HOME, AWAY_FROM_HOME)
+    tally = _against(block.ledger, block.scores, team, alone, NEITHER)
     return tally.wins if row == WINS else tally.points, tally.games
 
 
@@ -289,16 +283,13 @@ def _late_wins(team: Any, run: Any, block: BlockTotals, structure: Structure) ->
 
 
 @inline
-def _within_level(criterion: Any, level: Level, structure: Structure, values: Floats) -> None:
-    """The teams' records in their division, group or conference, if shared or their `own`."""
-    index = u64(criterion.within)
-    member_of, totals = structure.member_of[index], structure.level_totals[index]
+def _share(criterion: Any, level: Level, structure: Structure) -> bool:
+    """Whether the teams are all of one division, group or conference, as the criterion asks."""
+    member_of = structure.member_of[u64(criterion.within)]
     first, is_shared = member_of[level.order[u64(level.first)]], True
     for place in places_of(level):
         is_shared &= member_of[level.order[place]] == first
-    for place in places_of(level):
-        value = _from_totals(criterion, totals, level.order[place], level.run)
-        values[place] = value if is_shared or criterion.own else 0.0
+    return is_shared
 
 
 @inline
@@ -325,7 +316,7 @@ def _of_opponents(
 def _against_some(
     criterion: Any, level: Level, block: BlockTotals, structure: Structure, values: Floats
 ) -> None:
-    """The teams' records against one another, their common opponents, or the better teams."""
+    """The teams' records against one another, or against the opponents that a criterion names."""
     opponents, scope = level, criterion.scope
     if scope == Scope.COMMON:
         opponents = Level(structure.listed, 0, _list_common_opponents(level, structure), level.run)
@@ -335,14 +326,18 @@ def _against_some(
     conference, listed_for = structure.member_of[CONFERENCE], -1
     for place in places_of(level):
         team = level.order[place]
-        if criterion.top and conference[team] != listed_for:
+        if criterion.within >= 0:
+            own = u64(criterion.within), team
+            count = structure.neighbour_counts[own]
+            opponents = Level(structure.neighbours[own], 0, count, level.run)
+        elif criterion.top and conference[team] != listed_for:
             listed_for = conference[team]
             count = _list_top_teams(criterion, listed_for, level.run, block.totals, structure)
             opponents = Level(structure.listed, 0, count, level.run)
         if len(structure.pair_totals) and criterion.is_on_results:
             values[place] = _from_pairs(criterion, team, opponents, structure)
         else:
-            tally = _against(block.ledger, block.scores, team, opponents, AT_HOME, AWAY_FROM_HOME)
+            tally = _against(block.ledger, block.scores, team, opponents, NEITHER)
             values[place] = _from_tally(criterion, tally)
 
 

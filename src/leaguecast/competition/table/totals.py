@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from leaguecast.competition.record.results import DREW, LOST, WON, TableResults
-from leaguecast.competition.record.round_robin import appearances
 from leaguecast.leagues.criteria import Statistic
 from leaguecast.leagues.points import OVERTIME, REGULATION, SHOOTOUT, TablePoints
 from leaguecast.numeric.arrays import Bools, Ints
@@ -106,18 +105,11 @@ class Ledger(NamedTuple):
     so_far: Ints  # [row, team]; GAMES counts the simulated matches too
     pairs: Ints  # [team, opponent, at home or away, row], of the results so far
     sides: Ints  # [home or away, match], of every simulated match
-    team_starts: Ints  # [team]: where its matches start in `team_matches`
-    team_matches: Ints
-    pair_starts: Ints  # [home * teams + away]: where that pairing starts in `pair_matches`
-    pair_matches: Ints
+    team_matches: Ints  # those that count, listed by team and then by opponent
+    team_starts: Ints  # [team]: where its matches start in that list
+    pair_entries: Ints  # [team, opponent, first or end]: where theirs are
+    meetings: Ints  # [team, opponent]: how often they meet in all
     awards: Awards
-
-    def meetings(self) -> Ints:
-        """`[team, opponent]`: how often they meet in all."""
-        teams = len(self.pairs)
-        hosted = np.diff(self.pair_starts).reshape(teams, teams)
-        meetings: Ints = self.pairs[..., GAMES].sum(axis=2) + hosted + hosted.T
-        return meetings
 
 
 class Books(NamedTuple):
@@ -141,10 +133,20 @@ class Books(NamedTuple):
         so_far[:MATCH_ROWS] = pairs.sum(axis=(1, 2)).T
         counted = np.flatnonzero(unplayed)
         home, away = self.to_play.sides[:, counted]
-        so_far[GAMES] += appearances(home, away, teams)
-        by_team = _index(np.stack([home, away]), counted, teams)
-        by_pair = _index((home * teams + away)[np.newaxis], counted, teams**2)
-        return Ledger(so_far, pairs, self.to_play.sides, *by_team, *by_pair, self.awards)
+        pair = np.append(home * teams + away, away * teams + home)
+        to_meet = np.bincount(pair, minlength=teams**2).reshape(teams, teams)
+        so_far[GAMES] += to_meet.sum(axis=1)
+        ends = to_meet.cumsum().reshape(teams, teams)
+        return Ledger(
+            so_far,
+            pairs,
+            self.to_play.sides,
+            team_matches=np.tile(counted, 2)[np.argsort(pair, kind="stable")].astype(np.int32),
+            team_starts=np.append(0, ends[:, -1]).astype(np.int32),
+            pair_entries=np.stack([ends - to_meet, ends], axis=2).astype(np.int32),
+            meetings=pairs[..., GAMES].sum(axis=2) + to_meet,
+            awards=self.awards,
+        )
 
     @property
     def sides(self) -> Ints:
@@ -152,10 +154,10 @@ class Books(NamedTuple):
         return np.hstack([self.results.teams.T, self.to_play.sides])
 
 
-def add_up(ledger: Ledger, scores: Scorelines, rows: int = BASIC_ROWS, out: Any = None) -> Ints:
-    """`totals[row, team, run]`, with this many rows. They are written to `out`, if it is given."""
+def add_up(ledger: Ledger, scores: Scorelines, rows: int) -> Ints:
+    """`totals[row, team, run]`, with this many rows."""
     shape = (rows, ledger.so_far.shape[1], scores.home.shape[1])
-    totals: Ints = aligned(shape, np.int32) if out is None else out
+    totals: Ints = aligned(shape, np.int32)
     totals[GAMES:] = ledger.so_far[GAMES:rows, :, np.newaxis]
     # Sums in 16 bits go twice as fast as in 32, and nearly every league's fit.
     sums = aligned((4, shape[2]), np.uint16)
@@ -167,13 +169,6 @@ def add_up(ledger: Ledger, scores: Scorelines, rows: int = BASIC_ROWS, out: Any 
     if len(scores.home_tries):
         _add_bonuses(ledger, scores, totals)
     return totals
-
-
-def _index(keys: Ints, matches: Ints, count: int) -> tuple[Ints, Ints]:
-    """Where each key starts in a list of the matches that have it in `keys[:, match]`."""
-    starts = np.concatenate([[0], np.bincount(keys.ravel(), minlength=count).cumsum()])
-    listed = matches[np.argsort(keys.T.ravel(), kind="stable") // len(keys)]
-    return starts.astype(np.int32), listed.astype(np.int32)
 
 
 def result_points(results: TableResults, awards: Awards) -> tuple[Ints, Ints]:
@@ -226,17 +221,16 @@ def overtime_points(awards: Awards, lead: Any, kind: Any) -> Any:
 
 
 @inline
-def bonus_points(awards: Awards, lead: Any, tries: Any, their_tries: Any) -> Any:
-    close_loss = (lead < 0) & (lead >= -awards.losing_margin)
-    enough_tries = (tries >= awards.tries) & (tries - their_tries >= awards.try_lead)
-    losing = awards.losing_bonus if close_loss else i32(0)
-    winning = awards.winning_bonus if lead >= awards.winning_margin else i32(0)
-    scoring = awards.try_bonus if enough_tries else i32(0)
-    return i32(losing + winning + scoring)
+def bonus_points(awards: Awards, score: Any, their_score: Any, tries: Any, their_tries: Any) -> Any:
+    close_loss = (score < their_score) & (i16(score + awards.losing_margin) >= their_score)
+    big_win = score >= i16(their_score + awards.winning_margin)
+    enough_tries = (tries >= i16(awards.tries)) & (tries >= i16(their_tries + awards.try_lead))
+    losing, winning = close_loss * awards.losing_bonus, big_win * awards.winning_bonus
+    return losing + winning + enough_tries * awards.try_bonus
 
 
 @inline
-def fill(values: Ints, value: Any) -> None:
+def fill(values: Ints | Bools, value: Any) -> None:
     for index in range(len(values)):
         values[index] = value
 
@@ -370,8 +364,7 @@ def _add_bonuses(ledger: Ledger, scores: Scorelines, totals: Ints) -> None:
             if ledger.sides[1, match] == team:
                 own, other, ours, theirs = other, own, theirs, ours
             for run in range(runs):
-                lead = i32(own[run] - other[run])
-                points[run] += bonus_points(awards, lead, ours[run], theirs[run])
+                points[run] += bonus_points(awards, own[run], other[run], ours[run], theirs[run])
             if len(totals) > TRIES:
                 tries = totals[TRIES, team]
                 for run in range(runs):
@@ -391,4 +384,4 @@ def _extra_points(
         for side in range(2):
             ours, theirs = tries[match, side], tries[match, 1 - side]
             overtime[match, side] = overtime_points(awards, lead[match, side], kind[match])
-            bonuses[match, side] = bonus_points(awards, lead[match, side], ours, theirs)
+            bonuses[match, side] = bonus_points(awards, lead[match, side], 0, ours, theirs)

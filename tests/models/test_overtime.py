@@ -14,7 +14,6 @@ from leaguecast.models.judging import full_time_margin
 from leaguecast.models.overtime import Overtime
 from leaguecast.models.registry import MODELS
 from leaguecast.models.tries import Tries
-from leaguecast.numeric.simd import keys
 
 RUNS = 100_000
 ANY_SPORT = sorted(MODELS.keys() - {"poseidon"})
@@ -90,7 +89,8 @@ def test_tries_are_drawn_as_real_scores_had_them(real):
     earlier, later = matches.through("2016-17"), matches.since("2023-24")
     scores = later.home_score[later.played].astype(np.int16)
     rng = np.random.default_rng(0)
-    tries = Tries.of(earlier).draw(np.repeat(scores[:, None], 500, axis=1), keys(rng, 500), rng)
+    tries = np.empty((len(scores), 500), np.int8)
+    Tries.of(earlier).draw(np.repeat(scores[:, None], 500, axis=1), tries, rng)
     bonus = later.column("home_tries")[later.played] >= 4
     assert (((tries >= 4).mean(axis=1) > 0.5) == bonus).mean() > 0.8
     assert (4 * tries <= scores[:, None]).all()
@@ -101,7 +101,8 @@ def test_drawn_tries_follow_their_table():
     assert learnt.chances[6].argmax() == 1
     assert learnt.chances[24].argmax() == 4
     rng = np.random.default_rng(0)
-    tries = learnt.draw(np.full((1, RUNS), 28, np.int16), keys(rng, RUNS), rng)[0]
+    tries = np.empty(RUNS, np.int8)
+    learnt.draw(np.full((1, RUNS), 28, np.int16), tries[np.newaxis], rng)
     shares = np.bincount(tries, minlength=learnt.chances.shape[1]) / RUNS
     np.testing.assert_allclose(shares, learnt.chances[28], atol=0.01)
 

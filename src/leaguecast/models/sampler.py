@@ -111,7 +111,7 @@ class Sampler(ABC):
     def decider(self, rows: Ints, extra_time: bool) -> Floats | None:
         """The home side's chance of going through if `rows[match, run]` is level; None for half.
 
-        It is asked before the match is played.
+        It is asked before the match is played. Where a row is below 0, any chance will do.
         """
         return None
 

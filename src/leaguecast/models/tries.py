@@ -6,10 +6,12 @@ import numpy as np
 
 from leaguecast.matches.matches import Matches
 from leaguecast.numeric.arrays import Floats, Ints
+from leaguecast.numeric.deck import cut, deck, sixteen_bits
 from leaguecast.numeric.jit import kernel
-from leaguecast.numeric.simd import bits, keys, u32
+from leaguecast.numeric.simd import i16
 
-_SCORES, _TRIES = np.arange(200), np.arange(41)
+_HIGHEST = 199  # a higher score has the tries of this one
+_SCORES, _TRIES = np.arange(_HIGHEST + 1), np.arange(41)
 _RECENT = 1500  # matches to learn from
 _LEAST_TRY = 4  # points, in either code
 # Until a league shows its own: the tries behind a score are about this straight line, with a
@@ -33,18 +35,18 @@ class Tries(NamedTuple):
         scores = np.append(matches.home_score[rows], matches.away_score[rows])
         tries = np.append(home[rows], away[rows])
         counts = _USUAL_WEIGHT * _about_a_line(scores, tries)
-        seen = scores.clip(0, _SCORES[-1]).astype(int), tries.clip(0, _TRIES[-1]).astype(int)
+        seen = scores.clip(0, _HIGHEST).astype(int), tries.clip(0, _TRIES[-1]).astype(int)
         np.add.at(counts, seen, 1)
         chances = counts / counts.sum(axis=1, keepdims=True)
         middles = (np.arange(_STEPS) + 0.5) / _STEPS
         outcomes = [np.searchsorted(below, middles) for below in chances.cumsum(axis=1)]
         return cls(chances, np.array(outcomes, np.int8))
 
-    def draw(self, scores: Ints, run_keys: Ints, rng: np.random.Generator) -> Ints:
-        """The tries behind one side's simulated scores, `[match, run]`."""
-        tries = np.empty(scores.shape, np.int8)
-        _draw(self.outcomes, scores, run_keys, keys(rng, len(scores)), tries)
-        return tries
+    def draw(self, scores: Ints, tries: Ints, rng: np.random.Generator) -> None:
+        """Fill in the tries behind one side's simulated scores, `[match, run]`."""
+        matches, runs = scores.shape
+        cards, cuts = deck(sixteen_bits, runs), cut(rng, (matches,), runs)
+        _draw(self.outcomes.ravel(), scores, cards, cuts, tries)
 
 
 def _about_a_line(scores: Floats, tries: Floats) -> Floats:
@@ -65,10 +67,12 @@ def _about_a_line(scores: Floats, tries: Floats) -> Floats:
 
 
 @kernel
-def _draw(outcomes: Ints, scores: Ints, run_keys: Ints, draw_keys: Ints, tries: Ints) -> None:
-    steps, highest = np.empty(len(run_keys), np.uint8), len(outcomes) - 1
+def _draw(outcomes: Ints, scores: Ints, cards: Ints, cuts: Ints, tries: Ints) -> None:
+    """The look-up has a loop to itself, so that the one before it can vectorise."""
+    cells = np.empty(scores.shape[1], np.uint16)
     for match in range(len(scores)):
-        for run in range(len(run_keys)):
-            steps[run] = bits(run_keys[run], draw_keys[match]) >> u32(24)
-        for run in range(len(run_keys)):
-            tries[match, run] = outcomes[u32(min(scores[match, run], highest)), steps[run]]
+        own, luck, drawn = scores[match], cards[cuts[match] :], tries[match]
+        for run in range(len(cells)):
+            cells[run] = min(own[run], i16(_HIGHEST)) * _STEPS + (luck[run] & (_STEPS - 1))
+        for run in range(len(cells)):
+            drawn[run] = outcomes[cells[run]]

@@ -19,8 +19,8 @@ from leaguecast.simulation.forced import NO_MEETING, NO_OVERTIME, Forced, correc
 from leaguecast.simulation.outsiders import shift_margins
 from leaguecast.simulation.tallies import PlayedBlock, Tallies, TallyPlan, count
 
-_CELLS = 6_000_000  # runs in a block, times the matches and totals of each
-_MOST_RUNS = 8192
+_MOST_CELLS = 8_000_000  # runs in a block, times the matches and totals of each
+_MOST_RUNS, _BALANCE = 16_384, 140_000
 _EVEN = np.full((1, _MOST_RUNS), 0.5, np.float32)
 _KEPT_BYTES = 30 * 2**20
 
@@ -51,7 +51,9 @@ class Job:
 
     @cached_property
     def block_size(self) -> int:
-        most = _CELLS // (self.matches + self.standings.totals_kept)
+        """A large block spends less time in Python, and a small one stays in the cache."""
+        cells = self.matches + self.standings.totals_kept
+        most = min(_BALANCE / cells**0.5, _MOST_CELLS / cells)
         # Rows a power of two apart would compete for the same cache sets.
         return int(np.clip(most // 128 * 128, 128, _MOST_RUNS)) - 64
 
@@ -146,8 +148,8 @@ class _BlockPlayer:
     def _draw_tries(self, part: slice) -> None:
         if tries := self.job.tries:
             scores = self.scores
-            scores.home_tries[part] = tries.draw(scores.home[part], self.run_keys, self.rng)
-            scores.away_tries[part] = tries.draw(scores.away[part], self.run_keys, self.rng)
+            tries.draw(scores.home[part], scores.home_tries[part], self.rng)
+            tries.draw(scores.away[part], scores.away_tries[part], self.rng)
 
     def _force_in_table(self, row: int, rows: Ints) -> None:
         assert self.weights is not None
@@ -173,7 +175,7 @@ class _BlockPlayer:
         home, away = np.zeros((2, *rows.shape), np.int16)
         chance = None
         if self.sampler:
-            chance = self.sampler.decider(np.maximum(rows, 0), batch.extra_time)
+            chance = self.sampler.decider(rows, batch.extra_time)
             self._play_games(batch, rows, home, away)
         chance = _EVEN if chance is None else np.ascontiguousarray(chance, np.float32)
         return GameScores(home, away, chance, self.run_keys, keys(self.rng, len(rows)))

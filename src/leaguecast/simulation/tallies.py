@@ -53,8 +53,7 @@ class TallyPlan:
     values: int
     outcome_slots: Ints  # [entry, (outcome, slot)]
     outcomes: int
-    tie_slots: Ints
-    if_level: Ints  # the ties that are played only by sides level on points
+    ties: Any  # of TIE_FIELDS
     focus: Ints
     focus_phases: Ints  # for each focus, the phase at whose end its totals are taken
     unwanted: Bools  # for each focus
@@ -80,8 +79,7 @@ class TallyPlan:
             values=values,
             outcome_slots=np.array(entries, np.int32).reshape(-1, 2),
             outcomes=len(outcomes.names),
-            tie_slots=season.bracket.tie_table["slot"].copy(),
-            if_level=np.flatnonzero(season.bracket.tie_table["if_level"]),
+            ties=season.bracket.tie_table,
             focus=np.array([outcomes.names.index(name) for name in focus], np.int32),
             focus_phases=np.array([deciding_phase(season, name) for name in focus], np.int32),
             unwanted=np.array([outcomes.is_unwanted(name) for name in focus], bool),
@@ -95,7 +93,7 @@ class TallyPlan:
             places=np.zeros((self.tables, teams, teams)),
             totals=np.zeros((2, teams, self.values)),
             outcomes=np.zeros((2, self.outcomes, teams)),
-            pairings=np.zeros((len(self.tie_slots), self.entrants, self.entrants)),
+            pairings=np.zeros((len(self.ties), self.entrants, self.entrants)),
             by_total=np.zeros((focus, 2, teams, self.values, 2)),
             cut_offs=np.zeros((focus, 2, self.group.max() + 1, self.values)),
             results=np.zeros((watched, 3)),
@@ -106,7 +104,7 @@ class TallyPlan:
         """`[outcome, team, run]`: 1 where a team has an outcome. A slot may hold nobody."""
         flags = np.zeros((self.outcomes, self.entrants + 1, slots.shape[1]), np.uint8)
         _flag_outcomes(slots, self.outcome_slots, flags)
-        flags = np.ascontiguousarray(flags[:, : len(self.group)])
+        flags = flags[:, : len(self.group)]
         flags[:, self.withdrawn] = 0
         return flags
 
@@ -139,34 +137,23 @@ def count(plan: TallyPlan, tallies: Tallies, block: PlayedBlock) -> None:
     """Add a block to the tallies."""
     ranked, slots, flags = block.ranked, block.slots, plan.flags(block.slots)
     weights = np.ones(slots.shape[1]) if block.weights is None else block.weights
-    values = [_values(plan, totals) for totals in (*ranked.earlier_totals, ranked.totals)]
-    _add(tallies.pairings, _pairings(plan, block), weights)
+    _add_pairings(tallies.pairings, plan.ties, slots, ranked.totals[POINTS], weights)
     _add(tallies.places, ranked.places[: plan.tables], weights)
-    _add(tallies.totals, values[-1], weights)
+    for row in (POINTS, WINS):
+        _add(tallies.totals[row], ranked.totals[row], weights, plan.lowest[row])
     if block.weights is None:
         tallies.weight[:] += len(weights)
-        tallies.outcomes[:] += np.bitwise_count(np.packbits(flags, axis=2)).sum(axis=2)
+        tallies.outcomes[:] += np.bitwise_count(_as_bits(flags)).sum(axis=2)
     else:
         powers = np.stack([weights, weights**2])
         tallies.weight[:] += powers.sum(axis=1)
         tallies.outcomes[:] += np.einsum("pr,otr->pot", powers, flags)
     for focus, had in enumerate(flags[plan.focus]):
-        own = values[plan.focus_phases[focus]]
+        own = _values(plan, [*ranked.earlier_totals, ranked.totals][plan.focus_phases[focus]])
         _add(tallies.by_total[focus], 2 * own + had, weights)
         _add(tallies.cut_offs[focus], _cut_offs(plan, own, had, plan.unwanted[focus]), weights)
     if plan.watched:
         _count_by_result(plan, tallies, block, flags[plan.focus].reshape(-1, len(weights)))
-
-
-def _pairings(plan: TallyPlan, block: PlayedBlock) -> Ints:
-    """`[tie, run]`: one number for the winner and loser, or -1 if the tie was not played."""
-    winners, losers = (block.slots[plan.tie_slots + role] for role in (WINNER, LOSER))
-    pairings: Ints = winners.astype(np.int32) * plan.entrants + losers
-    for tie in plan.if_level:
-        sides = np.stack([winners[tie], losers[tie]])
-        points = np.take_along_axis(block.ranked.totals[POINTS], sides, axis=0)
-        pairings[tie, points[0] != points[1]] = -1
-    return pairings
 
 
 def _values(plan: TallyPlan, totals: Ints) -> Ints:
@@ -202,27 +189,44 @@ def _count_by_result(plan: TallyPlan, tallies: Tallies, block: PlayedBlock, had:
 
 def _as_bits(flags: Any) -> Ints:
     """Each row's flags, 64 runs to a word."""
-    packed = np.packbits(flags, axis=1)
-    words = np.zeros((len(flags), packed.shape[1] // 8 + 1), np.uint64)
-    words.view(np.uint8)[:, : packed.shape[1]] = packed
+    packed = np.packbits(flags, axis=-1)
+    *rows, size = packed.shape
+    words = np.zeros((*rows, size // 8 + 1), np.uint64)
+    words.view(np.uint8)[..., :size] = packed
     return words
 
 
-def _add(sums: Floats, values: Ints, weights: Floats) -> None:
-    """Add each run's weight to `sums[..., value]`, for its `values[..., run]`."""
+def _add(sums: Floats, values: Ints, weights: Floats, lowest: int = 0) -> None:
+    """Add each run's weight to `sums[..., value - lowest]`, for its `values[..., run]`."""
     if values.size:
         rows = values.reshape(-1, len(weights))
-        _add_rows(sums.reshape(len(rows), -1), rows, weights)
+        _add_rows(sums.reshape(len(rows), -1), rows, weights, int(lowest))
 
 
 @kernel
-def _add_rows(sums: Floats, values: Ints, weights: Floats) -> None:
-    # With the runs inside, each addition would wait for the last one to the same sum.
-    for run, weight in enumerate(weights):
-        for row in range(len(sums)):
-            value = np.uint32(values[row, run])
-            if value < sums.shape[1]:
-                sums[row, value] += weight
+def _add_rows(sums: Floats, values: Ints, weights: Floats, lowest: int) -> None:
+    """Two rows at a time. With one, an addition would often wait for the last to the same sum."""
+    last = len(sums) - 1
+    for row in range(0, len(sums), 2):
+        one, other, has_other = sums[row], sums[min(row + 1, last)], row < last
+        ones, others = values[row], values[min(row + 1, last)]
+        for run, weight in enumerate(weights):
+            first, second = np.uint32(ones[run] - lowest), np.uint32(others[run] - lowest)
+            if first < len(one):
+                one[first] += weight
+            if has_other and second < len(one):
+                other[second] += weight
+
+
+@kernel
+def _add_pairings(sums: Floats, ties: Any, slots: Ints, points: Ints, weights: Floats) -> None:
+    """To `sums[tie, winner, loser]`. Some ties are played only by sides level on points."""
+    for index, tie in enumerate(ties):
+        winners, losers, if_level = slots[tie.slot + WINNER], slots[tie.slot + LOSER], tie.if_level
+        for run, weight in enumerate(weights):
+            winner, loser = np.uint16(winners[run]), np.uint16(losers[run])
+            if not if_level or points[winner, run] == points[loser, run]:
+                sums[index, winner, loser] += weight
 
 
 @kernel

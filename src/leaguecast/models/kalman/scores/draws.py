@@ -13,7 +13,7 @@ from leaguecast.models.kalman.scores.usual_margins import STEPS
 from leaguecast.models.sampler import shared_row
 from leaguecast.numeric.arrays import Floats, Ints
 from leaguecast.numeric.jit import inline, kernel
-from leaguecast.numeric.simd import clip, exp, f32, i16, i32, u32
+from leaguecast.numeric.simd import clip, f32, i16, i32, u32
 
 FIXTURE_FIELDS = np.dtype(
     [
@@ -33,6 +33,7 @@ _GRADES = 2**15 - 1  # a chance of converting is a whole number to this, to fit 
 GRADES_IN_ONE = _GRADES / 0.61  # no side converts more than 60%
 _TILE = 512  # runs, few enough that seldom does any side in them score eight
 _EXTRA_TIME = 1 / 3  # of a match
+_EXTRA_GOALS = 9  # more than a side scores in that time
 
 
 class KalmanRuns(NamedTuple):
@@ -41,6 +42,20 @@ class KalmanRuns(NamedTuple):
     departures: Floats  # [place, run]: how far a team is from its estimate in some period
     fixtures: Any  # of FIXTURE_FIELDS
     leads: Floats
+    totals: Floats
+    nothing: Floats  # a zero for each run
+    steps: Ints
+
+
+class _Match(NamedTuple):
+    """One match in every run. Its lead and total each have a shared part, and a run's own."""
+
+    lead: Any
+    hosts: Floats
+    guests: Floats
+    sd: Any
+    luck: Floats
+    total: Any
     totals: Floats
 
 
@@ -57,24 +72,24 @@ def drift(keep: Floats, sd: Floats, departures: Floats) -> None:
 
 
 @inline
-def _draw_leads(state: KalmanRuns, rows: Ints, luck: Floats) -> Any:
-    """Fill in each run's lead and total. Gives a row for the other terms, which pairings share."""
-    departures, fixtures, leads, totals = state
-    last = shared_row(rows)
+def _match(state: KalmanRuns, rows: Ints, luck: Floats) -> _Match:
+    """Only another step may call this: a kernel would free the arrays that it gives."""
+    departures, fixtures, leads, totals, nothing, _ = state
     if len(rows) == 1:
-        fixture = fixtures[last]
+        fixture = fixtures[max(rows[0], 0)]
         hosts, guests = departures[fixture.home], departures[fixture.away]
-        lead, sd, total = fixture.lead, fixture.sd, fixture.total
-        for run in range(len(leads)):
-            leads[run] = lead + (hosts[run] - guests[run]) + sd * luck[run]
-            totals[run] = total
-        return last
+        return _Match(fixture.lead, hosts, guests, fixture.sd, luck, fixture.total, nothing)
     for run in range(len(leads)):
         fixture = fixtures[u32(max(rows[run], 0))]
         departure = departures[fixture.home, run] - departures[fixture.away, run]
         leads[run] = fixture.lead + departure + fixture.sd * luck[run]
         totals[run] = fixture.total
-    return last
+    return _Match(f32(0), leads, nothing, f32(0), nothing, f32(0), totals)
+
+
+@inline
+def _lead(match: _Match, run: int) -> Any:
+    return match.lead + match.sd * match.luck[run] + (match.hosts[run] - match.guests[run])
 
 
 @kernel
@@ -82,8 +97,7 @@ def points(
     state: KalmanRuns,
     rows: Ints,
     cuts: Ints,
-    normals: Floats,
-    uniforms: Floats,
+    decks: tuple[Floats, Floats],
     usual_margins: Any,
     pairings: Any,
     home: Ints,
@@ -94,35 +108,48 @@ def points(
     `usual_margins` is the margin that each step of lead gives, where some margins are favoured.
     `pairings` is a deck of uniforms, where scores may move in twos.
     """
-    leads, totals = state.leads, state.totals
-    for match in range(len(rows)):
-        fixture = state.fixtures[_draw_leads(state, rows[match], normals[cuts[match, 0] :])]
-        total_sd, band, paired = fixture.total_sd, fixture.band, fixture.paired
-        if usual_margins is not None:
-            _round_as_usual(leads, usual_margins, np.empty(len(leads), np.uint32))
-            band = f32(0.5)
-        low_ones = np.ceil(abs(fixture.total) * f32(ROUTED))  # how many scores count as a rout
-        low_twos = np.ceil(low_ones * f32(0.5))
-        paces, routs = normals[cuts[match, 1] :], uniforms[cuts[match, 2] :]
-        twos_cut, scored, conceded = np.uint64(cuts[match, 3]), home[match], away[match]
-        for run in range(len(leads)):
-            step, per_step, low = f32(1), f32(1), low_ones
-            if pairings is not None:  # noqa: SIM102  (Numba prunes only a test that stands alone)
-                if pairings[twos_cut + np.uint64(run)] < paired:
-                    step, per_step, low = f32(2), f32(0.5), low_twos
-            total = totals[run] + total_sd * paces[run]
-            scores = _scores(leads[run], band, total, low * routs[run], step, per_step)
-            scored[run], conceded[run] = scores
+    for at in range(len(rows)):
+        _points(state, rows[at], cuts[at], decks, usual_margins, pairings, home[at], away[at])
 
 
 @inline
-def _round_as_usual(leads: Floats, usual_margins: Floats, steps: Ints) -> None:
+def _points(
+    state: KalmanRuns,
+    rows: Ints,
+    cuts: Ints,
+    decks: tuple[Floats, Floats],
+    usual_margins: Any,
+    pairings: Any,
+    home: Ints,
+    away: Ints,
+) -> None:
+    (normals, uniforms), fixture = decks, state.fixtures[shared_row(rows)]
+    match = _match(state, rows, normals[cuts[0] :])
+    total_sd, band, paired = fixture.total_sd, fixture.band, fixture.paired
+    if usual_margins is not None:
+        match, band = _rounded_as_usual(state, match, usual_margins), f32(0.5)
+    low_ones = np.ceil(abs(fixture.total) * f32(ROUTED))  # how many scores count as a rout
+    low_twos = np.ceil(low_ones * f32(0.5))
+    paces, routs, twos_cut = normals[cuts[1] :], uniforms[cuts[2] :], np.uint64(cuts[3])
+    for run in range(len(home)):
+        step, per_step, low = f32(1), f32(1), low_ones
+        if pairings is not None:  # noqa: SIM102  (Numba prunes only a test that stands alone)
+            if pairings[twos_cut + np.uint64(run)] < paired:
+                step, per_step, low = f32(2), f32(0.5), low_twos
+        lead, total = _lead(match, run), match.total + match.totals[run] + total_sd * paces[run]
+        home[run], away[run] = _scores(lead, band, total, low * routs[run], step, per_step)
+
+
+@inline
+def _rounded_as_usual(state: KalmanRuns, match: _Match, usual_margins: Floats) -> _Match:
     """The look-up has a loop to itself, so that the one before it can vectorise."""
     middle, last = f32(len(usual_margins) // 2), f32(len(usual_margins) - 1)
+    leads, nothing, steps = state.leads, state.nothing, state.steps
     for run in range(len(leads)):
-        steps[run] = i32(clip(middle + leads[run] * f32(STEPS), f32(0), last))
+        steps[run] = i32(clip(middle + _lead(match, run) * f32(STEPS), f32(0), last))
     for run in range(len(leads)):
-        leads[run] = usual_margins[steps[run]]
+        leads[run] = usual_margins[u32(steps[run])]
+    return _Match(f32(0), leads, nothing, f32(0), nothing, match.total, match.totals)
 
 
 @inline
@@ -164,30 +191,47 @@ def goals(
     state: KalmanRuns,
     rows: Ints,
     cuts: Ints,
-    coins: Floats,
-    uniforms: Floats,
-    hurdles: Ints,
+    decks: tuple[Floats, Floats, Ints],
     home: Ints,
     away: Ints,
 ) -> None:
-    """`hurdles` is the deck of `goal_hurdles`."""
-    leads, levels = state.leads, state.totals
-    grades = np.empty((2, len(leads)), np.int16)
-    home_grades, away_grades = grades[0], grades[1]
-    for match in range(len(rows)):
-        row = _draw_leads(state, rows[match], coins[cuts[match, 0] :])
-        shared_goal, sharing = state.fixtures[row].shared_goal, uniforms[cuts[match, 1] :]
-        scored, conceded = home[match], away[match]
-        for run in range(len(leads)):
-            hosts, guests, shared = conversion(leads[run], levels[run], shared_goal)
-            home_grades[run] = i32(hosts * f32(GRADES_IN_ONE))
-            away_grades[run] = i32(guests * f32(GRADES_IN_ONE))
-            scored[run] = conceded[run] = sharing[run] < shared
-        for side in range(2):
-            scores = conceded if side else scored
-            for start in range(0, len(leads), _TILE):
-                tile, cut = slice(start, start + _TILE), cuts[match, 2 + side] + start
-                _add_goals(grades[side, tile], hurdles, cut, scores[tile])
+    """The `decks` are of `either_way`, of uniforms and of `goal_hurdles`."""
+    rates, grades = np.empty((2, _TILE), np.float32), np.empty((2, _TILE), np.int16)
+    for at in range(len(rows)):
+        _goals(state, rows[at], cuts[at], decks, rates, grades, home[at], away[at])
+
+
+@inline
+def _goals(
+    state: KalmanRuns,
+    rows: Ints,
+    cuts: Ints,
+    decks: tuple[Floats, Floats, Ints],
+    rates: Floats,
+    grades: Ints,
+    home: Ints,
+    away: Ints,
+) -> None:
+    """A tile at a time, in short loops: a long one would wait on its own results."""
+    (coins, uniforms, hurdles), fixture = decks, state.fixtures[shared_row(rows)]
+    match, shared_goal = _match(state, rows, coins[cuts[0] :]), fixture.shared_goal
+    for start in range(0, len(home), _TILE):
+        scored, conceded = home[start : start + _TILE], away[start : start + _TILE]
+        sharing = uniforms[cuts[1] + start :]
+        for at in range(len(scored)):
+            rates[0, at], rates[1, at] = _rates(match, np.uint64(start + at))
+        for at in range(len(scored)):
+            hosts, guests, shared = conversion(rates[0, at], rates[1, at], shared_goal)
+            grades[0, at] = i32(hosts * f32(GRADES_IN_ONE))
+            grades[1, at] = i32(guests * f32(GRADES_IN_ONE))
+            scored[at] = conceded[at] = sharing[at] < shared
+        _add_goals(grades[0], hurdles, cuts[2] + start, scored)
+        _add_goals(grades[1], hurdles, cuts[3] + start, conceded)
+
+
+@inline
+def _rates(match: _Match, run: Any) -> Any:
+    return goal_rates(_lead(match, run), match.total + match.totals[run])
 
 
 @inline
@@ -208,24 +252,28 @@ def _add_goals(grades: Ints, hurdles: Ints, cut: int, scores: Ints) -> None:
 
 
 @kernel
-def extra_time(state: KalmanRuns, rows: Ints, no_luck: Floats, chances: Floats) -> None:
+def extra_time(state: KalmanRuns, rows: Ints, chances: Floats) -> None:
     """The home side's chance of winning extra time on Poisson goals, plus half that of a draw."""
-    leads, levels = state.leads, state.totals
     for match in range(len(rows)):
-        _draw_leads(state, rows[match], no_luck)
-        for run in range(len(leads)):
-            chances[match, run] = _extra_time_chance(leads[run], levels[run])
+        _extra_time(state, rows[match], chances[match])
 
 
 @inline
-def _extra_time_chance(lead: Any, level: Any) -> Any:
-    home, away = goal_rates(lead, level)
-    home, away = home * f32(_EXTRA_TIME), away * f32(_EXTRA_TIME)
-    home_term, away_term = exp(-home), exp(-away)
-    fewer = chance = f32(0)
-    for count in range(1, 15):
+def _extra_time(state: KalmanRuns, rows: Ints, chances: Floats) -> None:
+    match = _match(state, rows, state.nothing)
+    for run in range(len(chances)):
+        home, away = _rates(match, run)
+        chances[run] = _chance_of_more(home * f32(_EXTRA_TIME), away * f32(_EXTRA_TIME))
+
+
+@inline
+def _chance_of_more(home: Any, away: Any) -> Any:
+    """Of two Poisson counts under `_EXTRA_GOALS`. A draw counts for half."""
+    home_term = away_term = f32(1)
+    chance = home_sum = fewer = f32(0)
+    for count in range(1, _EXTRA_GOALS + 1):
         chance += home_term * (fewer + away_term * f32(0.5))
-        fewer += away_term
+        home_sum, fewer = home_sum + home_term, fewer + away_term
         home_term *= home * f32(1 / count)
         away_term *= away * f32(1 / count)
-    return chance
+    return chance / (home_sum * fewer)

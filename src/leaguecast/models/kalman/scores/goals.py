@@ -27,16 +27,15 @@ GoalTerms = tuple[Floats, Floats, Floats, float]
 @inline
 def goal_rates(lead: Any, level: Any) -> Any:
     """Both sides' mean goals. Their product is `level` squared, as in a log-linear model."""
-    tilt = lead * (f32(0.25) / level)
-    root = np.sqrt(f32(1) + tilt * tilt)
-    home, away = level * (root + tilt) * (root + tilt), level * (root - tilt) * (root - tilt)
+    tilt, scale = lead * f32(0.25), f32(1) / level
+    root = np.sqrt(level * level + tilt * tilt)
+    home, away = scale * (root + tilt) * (root + tilt), scale * (root - tilt) * (root - tilt)
     return clip(home, f32(0.01), f32(_MAX_RATE)), clip(away, f32(0.01), f32(_MAX_RATE))
 
 
 @inline
-def conversion(lead: Any, level: Any, shared_goal: Any) -> Any:
-    """Each side's chance of converting a chance, and that of a goal for both."""
-    home, away = goal_rates(lead, level)
+def conversion(home: Any, away: Any, shared_goal: Any) -> Any:
+    """From their mean goals, each side's chance of converting, and that of a goal for both."""
     shared = shared_goal * clip(home if home < away else away, f32(0), f32(1))
     return (home - shared) * f32(1 / CHANCES), (away - shared) * f32(1 / CHANCES), shared
 
@@ -89,8 +88,8 @@ def _sum_scores(terms: GoalTerms, cells: Ints, sums: Floats) -> None:
     for match in range(len(lead)):
         grid.fill(0)
         for sign in (-1, 1):
-            moved = lead[match] + sign * sd[match]
-            home_chance, away_chance, shared = conversion(moved, level[match], shared_goal)
+            rates = goal_rates(lead[match] + sign * sd[match], level[match])
+            home_chance, away_chance, shared = conversion(rates[0], rates[1], shared_goal)
             _binomial(home_chance, home)
             _binomial(away_chance, away)
             for scored in range(_SIZE):
@@ -138,8 +137,8 @@ def _draw_scores(
     for run in range(len(home)):
         if run < len(lead):  # one match serves every run
             for node, sign in enumerate((-1, 1)):
-                moved = lead[run] + sign * sd[run]
-                home_chance, away_chance, shared[node] = conversion(moved, level[run], shared_goal)
+                rates = goal_rates(lead[run] + sign * sd[run], level[run])
+                home_chance, away_chance, shared[node] = conversion(rates[0], rates[1], shared_goal)
                 _binomial(home_chance, hosts)
                 _binomial(away_chance, guests[node])
                 _keep_results(hosts, guests[node], results, first[node * counts :])

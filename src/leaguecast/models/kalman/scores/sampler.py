@@ -112,19 +112,20 @@ class KalmanSampler(KernelSampler):
             departures = self.normals(keep.size)
             correlate(root, departures)
             draws.drift(keep, sd, departures)
-        room = aligned((2, self.runs), np.float32)
-        self.state = draws.KalmanRuns(departures, self.table, *room)
+        leads, totals = aligned((2, self.runs), np.float32)
+        nothing, steps = np.zeros_like(leads), np.empty(self.runs, np.uint32)
+        self.state = draws.KalmanRuns(departures, self.table, leads, totals, nothing, steps)
 
     def play_pairings(self, rows: Ints, home: Ints, away: Ints) -> None:
         cuts = cut(self.rng, (len(rows), draws.DRAWS), self.runs)
         uniforms = deck(uniform, self.runs)
         if self.goals:
             coins, hurdles = deck(draws.either_way, self.runs), deck(draws.goal_hurdles, self.runs)
-            draws.goals(self.state, rows, cuts, coins, uniforms, hurdles, home, away)
+            draws.goals(self.state, rows, cuts, (coins, uniforms, hurdles), home, away)
         else:
             pairings = uniforms if self.has_pairs else None
             cards = deck(normal, self.runs), uniforms
-            draws.points(self.state, rows, cuts, *cards, self.usual_margins, pairings, home, away)
+            draws.points(self.state, rows, cuts, cards, self.usual_margins, pairings, home, away)
 
     def outlook(self, rows: Ints) -> Points | Goals:
         rows = rows.astype(np.intp)
@@ -144,5 +145,5 @@ class KalmanSampler(KernelSampler):
         if not (self.goals and extra_time):
             return None
         chances = np.empty(rows.shape, np.float32)
-        draws.extra_time(self.state, rows, np.zeros(self.runs, np.float32), chances)
+        draws.extra_time(self.state, rows, chances)
         return chances

@@ -117,7 +117,7 @@ class TestALastRound:
     def test_ways_are_told_in_words(self):
         clinching = clinching_given(last_round(), None, None, ())
         told = Wording(clinching.season).sentence
-        won, lost = clinching.ways([0, 1, 2], "A", "champion")
+        won, lost = clinching.ways([0, 1, 2], [("A", "champion")])
         assert told(won) == (
             "A clinch the title with a win, or if B and C both lose, "
             "or with a win or a draw if B and C both lose or draw."
@@ -128,7 +128,7 @@ class TestALastRound:
     def test_each_listed_way_is_enough_as_a_what_if_and_needs_all_its_results(self):
         season = last_round()
         clinching = clinching_given(season, None, None, ())
-        listed = Wording(clinching.season).frame(clinching.ways([0, 1, 2], "B", "champion"))
+        listed = Wording(clinching.season).frame(clinching.ways([0, 1, 2], [("B", "champion")]))
         assert listed["complete"].all()
         assert "B beat E + A lose to D" in listed["way"]
         for _, _, verdict, way, _ in listed.rows():

@@ -1,5 +1,6 @@
 """Named outcomes, such as the finals or relegation, as sets of slots."""
 
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -79,9 +80,10 @@ class Outcomes:
         first, last = outcome.places or (1, 1)
         at_the_foot = first != 1 and (last < 0 or last == self._bracket.teams)
         slots = set(self.slots[self.names.index(name)].tolist())
-        only_a_play_off = slots <= self._ways_into_relegation_play_offs()
+        only_a_play_off = slots <= self._ways_into_relegation_play_offs
         return at_the_foot or only_a_play_off or bool(outcome.loses and not outcome.wins)
 
+    @cached_property
     def _ways_into_relegation_play_offs(self) -> set[int]:
         """The places that lead to one, and its sides."""
         contending, slots = self._contending_ties(), set[int]()

@@ -120,6 +120,12 @@ class Season:
         chances = self._share(self.tallies.outcomes[0])
         return Clinching(self.competition, given_results(self.job.forced), chances)
 
+    @cached_property
+    def settled(self) -> frozenset[tuple[str, str]]:
+        """Each team and outcome that is `proved`, either way."""
+        rows = [] if self.proved is None else self.proved.unpivot(index="team").drop_nulls().rows()
+        return frozenset((team, outcome) for team, outcome, _ in rows)
+
     def _share(self, tally: Floats) -> Floats:
         share: Floats = (tally / self.tallies.weight[0]).clip(0, 1)
         return share

@@ -37,14 +37,15 @@ def clinch(
 
     clinching = clinching_given(source.load(), season, None, what_if or ())
     competition, record = clinching.season, clinching.season.record
-    team = team and record.teams[record.find(team)]
-    outcome = outcome and competition.outcomes.find(outcome)
+    teams = [record.teams[record.find(team)]] if team else record.teams
+    outcomes = [competition.outcomes.find(outcome)] if outcome else competition.outcomes.names
+    asked = {(name, each) for name in teams for each in outcomes}
     title = record.title + "".join(f", if {text}" for text in what_if or ())
-    wording, ways = Wording(competition), [] if magic else clinching.ways(None, team, outcome)
+    wording, ways = Wording(competition), [] if magic else clinching.ways(asked=asked)
     if form.is_data and not magic:
         show(wording.frame(ways), form, title=title, notes=wording.unfinished(ways))
         return
-    targets = targets_frame(clinching.targets(team, outcome))
+    targets = targets_frame(clinching.targets(asked))
     view = _magic_numbers(competition, targets)
     tally = record.matches.league.words.tally
     notes = [_KEY.format(tally), ""] if len(view) else []

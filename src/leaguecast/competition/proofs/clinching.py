@@ -1,6 +1,6 @@
 """What is proved of a season's outcomes, and what more it would take."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache, cached_property, partial
 from typing import NamedTuple
 
@@ -30,8 +30,10 @@ CLINCHING_STEPS, OTHER_WAYS_STEPS = 600_000_000, 250_000_000  # ways to win some
 RARE_WAYS_STEPS = 80_000_000  # ways that turn on opponents' records
 TARGET_STEPS = 150_000_000  # for own destiny, and again for magic numbers
 VERDICTS: tuple[Verdict, ...] = ("clinched", "eliminated")
+Asked = Collection[tuple[str, str]]  # teams, each with an outcome. None asks about them all
 _AnyRace = Race | SweepRace | TieRace | UntracedRace
 _LOPSIDED_SEASONS = 100
+_NO_MATCHES = np.zeros(0, np.int64)
 _ROUNDING = 1e-6  # more than a simulated chance can be out by
 
 
@@ -126,6 +128,7 @@ class Clinching:
         self._possible = self._possible_results(given or {})
         self._level_rivals = cache(partial(LevelRivals, self.run_in))
         self._race, self._holds = cache(self._new_race), cache(self._is_proved)
+        self._lopsided_totals = cache(lambda phase: self.run_in.final_totals(self._lopsided, phase))
         self._routes, self.verdict = cache(self._find_routes), cache(self._find_verdict)
 
     def _possible_results(self, given: Mapping[int, str]) -> Bools:
@@ -156,7 +159,7 @@ class Clinching:
         return find(team, slots)
 
     def _is_proved(self, claim: Claim) -> bool:
-        if isinstance(claim, Finish) and self._is_seen_to_fail(claim):
+        if self._is_far_off(claim):
             return False
         share = min(_USUAL_TEAMS / self.run_in.tables.teams, 1) ** 2
         work, free = Work(int(share * PROOF_STEPS)), np.zeros_like(self._possible)
@@ -165,25 +168,28 @@ class Clinching:
         except OutOfWork:
             return False
 
-    def _is_seen_to_fail(self, claim: Finish) -> bool:
-        """A few lopsided seasons refute most claims, and cost less than setting up a search."""
-        team, line, above = claim
-        if line.narrower is not None or self.run_in.standings.forced:
+    def _is_far_off(self, claim: Claim, matches: Ints = _NO_MATCHES) -> bool:
+        """Whether a claim is seen to fail in a lopsided season, whatever these matches' results.
+
+        That refutes most claims, and costs less than setting up a search.
+        """
+        race, run_in = self._race(claim), self.run_in
+        if not isinstance(race, Race) or run_in.standings.sweep_bonus:
             return False
-        table = self.run_in.tables[line.table]
-        places = self._lopsided[line.table, team] - table.offsets[np.asarray(table.group)[team]]
-        return bool(((places < line.take) != above).any())
+        sides = run_in.sides[:, matches[matches < run_in.matches]]
+        counts = np.bincount(sides.ravel(), minlength=run_in.tables.teams)
+        swings = np.outer(counts, np.ptp(run_in.gains, axis=(1, 2)))
+        return race.is_far_off(self._lopsided_totals(race.phase), swings)
 
     @cached_property
     def _lopsided(self) -> Ints:
-        """Places, as `RunIn.rank` gives them, where the stronger side wins whenever it may."""
+        """`endings[season, match]`, in which the stronger side wins whenever it may."""
         run_in = self.run_in
         strength = np.random.default_rng(0).random((_LOPSIDED_SEASONS, run_in.tables.teams))
         lead = np.subtract(*strength[:, run_in.sides].swapaxes(0, 1))[..., np.newaxis]
         is_possible = self._possible[: run_in.matches, run_in.result_of]
-        return run_in.rank(
-            np.where(is_possible, lead * (DRAW - run_in.result_of), -1).argmax(2), ()
-        )
+        endings: Ints = np.where(is_possible, lead * (DRAW - run_in.result_of), -1).argmax(2)
+        return endings
 
     def _find_verdict(self, team: int, outcome: int) -> Verdict | None:
         for verdict, sure in zip(VERDICTS, (1, 0), strict=True):
@@ -204,12 +210,10 @@ class Clinching:
         schema = dict.fromkeys(columns, pl.Boolean)
         return pl.DataFrame({"team": teams} | columns, schema_overrides=schema)
 
-    def _open_questions(
-        self, only_team: str | None, only_outcome: str | None
-    ) -> Iterator[_Question]:
+    def _open_questions(self, asked: Asked | None) -> Iterator[_Question]:
         teams, names = self.season.record.teams, self.season.outcomes.names
         for team, outcome in np.ndindex(len(teams), len(names)):
-            if only_team not in (None, teams[team]) or only_outcome not in (None, names[outcome]):
+            if asked is not None and (teams[team], names[outcome]) not in asked:
                 continue
             for verdict in VERDICTS if self.verdict(team, outcome) is None else ():
                 routes = self._routes(team, outcome, verdict)
@@ -221,22 +225,18 @@ class Clinching:
         return tuple(claim for claim in route if len(route) == 1 or not self._holds(claim))
 
     def ways(
-        self,
-        rows: Sequence[int] | None = None,
-        team: str | None = None,
-        outcome: str | None = None,
-        effort: float = 1,
+        self, rows: Sequence[int] | None = None, asked: Asked | None = None, effort: float = 1
     ) -> list[Ways]:
         """How the coming round, or these rows of the fixtures, can settle each open outcome.
 
         `effort` scales the limit on work.
         """
         matches = self._coming() if rows is None else np.flatnonzero(np.isin(self._rows, rows))
-        questions, listed = list(self._open_questions(team, outcome)) if len(matches) else [], []
+        questions, listed = list(self._open_questions(asked)) if len(matches) else [], []
         finders = {
             route: WayFinder(partial(self._counter, route, matches), self._possible[matches])
-            for question in questions
-            for route in question.routes
+            for route in dict.fromkeys(route for each in questions for route in each.routes)
+            if not any(self._is_far_off(claim, matches) for claim in route)
         }
         hopes = {route for each in questions if self._is_to_win(each) for route in each.routes}
         for is_hope, steps in ((True, CLINCHING_STEPS), (False, OTHER_WAYS_STEPS)):
@@ -246,18 +246,18 @@ class Clinching:
             share_work(jobs, int(effort * steps))
         share_work([each.find_rest for each in finders.values()], int(effort * RARE_WAYS_STEPS))
         for question in questions:
-            own = [finders[route] for route in question.routes]
+            own = {route: finders[route] for route in question.routes if route in finders}
             # To end above a run of places or below it are two routes, and a way could mix them.
             sides = {
                 claim.above
-                for route in question.routes
+                for route, finder in own.items()
                 for claim in route
-                if isinstance(claim, Finish) and len(route) == 1 and len(finders[route].ways)
+                if isinstance(claim, Finish) and len(route) == 1 and len(finder.ways)
             }
-            is_complete = all(each.is_complete for each in own) and len(sides) < 2
-            if is_complete and not any(len(each.ways) for each in own):
+            is_complete = all(each.is_complete for each in own.values()) and len(sides) < 2
+            if is_complete and not any(len(each.ways) for each in own.values()):
                 continue
-            sets = widest(np.concatenate([each.ways for each in own]))
+            sets = widest(np.concatenate([each.ways for each in own.values()]))
             is_own = (self._sides[:, matches] == self.season.record.number[question.team]).any(0)
             sets = in_order(sets, self._possible[matches], is_own)
             ways = tuple(self._as_way(question, matches, each) for each in sets)
@@ -311,12 +311,10 @@ class Clinching:
             sides, key=lambda side: (side not in gaps, may_win[side] == race.above, gaps.get(side))
         )
 
-    def targets(
-        self, team: str | None = None, outcome: str | None = None, effort: float = 1
-    ) -> list[Target]:
+    def targets(self, asked: Asked | None = None, effort: float = 1) -> list[Target]:
         """For each open outcome that a team can reach, or escape, by finishing above a line."""
         races, destiny, magic = {}, dict[object, bool | None](), dict[object, float | None]()
-        for *names, verdict, routes in self._open_questions(team, outcome):
+        for *names, verdict, routes in self._open_questions(asked):
             own = [self._race(route[0]) for route in routes if len(route) == 1]
             lines = tuple(race for race in own if isinstance(race, Race) and race.above)
             is_wanted = (verdict == "eliminated") == self.season.outcomes.is_unwanted(names[1])

@@ -48,11 +48,8 @@ class Race:
     """Each rival has a gap, which is positive if it finishes on the side that the claim fears."""
 
     def __init__(self, level_rivals: LevelRivals, claim: Finish) -> None:
-        self.level_rivals, self.run_in, self.phase = (
-            level_rivals,
-            level_rivals.run_in,
-            level_rivals.phase,
-        )
+        self.level_rivals, self.run_in = level_rivals, level_rivals.run_in
+        self.phase = level_rivals.phase
         self.team, self.line, self.above = claim
         self.is_exact = not (self.line.slack or self.run_in.invented)
         table = np.asarray(self.run_in.tables[self.line.table].group)
@@ -66,8 +63,11 @@ class Race:
         ]
         is_plain = self.line.narrower is None and not self.line.outright
         self.tie_break = later[0] if later and is_plain else None
-        self.gaps = self.run_in.gaps(self.terms, self.phase)
         self._with_own_total = cache(self._add_own_total)
+
+    @cached_property
+    def gaps(self) -> Gaps:
+        return self.run_in.gaps(self.terms, self.phase)
 
     def _goal(self) -> tuple[Goal, Ints]:
         """For a counter-example, and each team's group in it."""
@@ -124,8 +124,22 @@ class Race:
 
     def _most(self, row: int) -> int:
         """The furthest from nothing that any team's total can end."""
-        left, gains = np.bincount(self.run_in.sides.ravel()).max(initial=0), self.run_in.gains[row]
-        return int(np.abs(self.run_in.totals(self.phase)[row]).max() + left * np.abs(gains).max())
+        to_come = self.run_in.most_left * np.abs(self.run_in.gains[row]).max()
+        return int(np.abs(self.run_in.totals(self.phase)[row]).max() + to_come)
+
+    def is_far_off(self, totals: Ints, swings: Ints) -> bool:
+        """Whether the claim clearly fails in one of some seasons, even if their totals move.
+
+        Those are `totals[team, row, season]`, and each may move by up to `swings[team, row]`.
+        """
+        _, team, weights = self.terms
+        terms = np.zeros((len(team), totals.shape[2]), np.int64)
+        for row in np.flatnonzero(weights.any(axis=0)):
+            weight = weights[:, [row]]
+            terms += weight * totals[team, row] - np.abs(weight) * swings[team, row, np.newaxis]
+        least = terms[: len(self.rivals)] + terms[len(self.rivals) :]  # [rival, season]
+        worst = least[:, (least > 0).sum(axis=0).argmax()].copy()
+        return search.is_met_by(worst, self.goal)
 
     def counter(self, results: Bools, free: Bools, work: Work) -> Counter | None:
         """None if the claim holds whenever each match has one of its `results[match, result]`.

@@ -4,7 +4,7 @@ An outcome is a set of slots. It is traced back through the ties, selections and
 them, to claims about lines in the tables and about ties that are under way.
 """
 
-from collections.abc import Iterable, Set
+from collections.abc import Iterable
 from functools import partial, reduce
 from itertools import groupby
 from typing import NamedTuple
@@ -61,6 +61,10 @@ class RouteFinder:
         # Finals may follow from one draw of a lot, but that proves nothing of the places.
         known = self.season.finals.known.items()
         self.known = {slot: team for slot, team in known if slot >= bracket.first_slot}
+        self._known_slots = [
+            {slot for slot, own in self.known.items() if own == team}
+            for team in range(self.tables.teams)
+        ]
         self.is_final = [run_in.is_free_of_lots(phase) for phase in range(len(self.tables.overall))]
         passages = [each for phase in self.standings.later for each in self._phase_passages(phase)]
         self.passages = [*passages, *self._bracket_passages()][::-1]  # latest first
@@ -70,6 +74,8 @@ class RouteFinder:
         slots, play_offs = self._with_play_offs(wanted)
         routes = self._by_sweep(team, slots, wins_all=True)
         for passage in self.passages:
+            if slots.isdisjoint(passage.outputs):
+                continue
             taken = [slot in slots for slot in passage.outputs]
             if all(taken) and (passage.takes_all or team in self._chosen(passage)):
                 slots.update(passage.inputs)
@@ -80,7 +86,7 @@ class RouteFinder:
                 if not self._take_safe_places(team, line, set(slots)):
                     route = _both(route, self._side(team, line.narrower, line.safe, BELOW))
                 routes.append(route)
-            elif any(taken) and not passage.takes_all and self._is_at_hand(team, passage):
+            elif not passage.takes_all and self._is_at_hand(team, passage):
                 routes.append(UNTRACED)
         if self._is_known_in(team, slots):
             return SURE
@@ -95,7 +101,7 @@ class RouteFinder:
         needs = self._by_sweep(team, slots, wins_all=False)
         for passage in self.passages:
             taken = [slot in slots and slot not in self.known for slot in passage.outputs]
-            if not any(taken) or self._is_known_in(team, set(passage.outputs)):
+            if not any(taken) or self._is_known_in(team, passage.outputs):
                 continue
             if (chosen := self._chosen(passage)) and team not in chosen:
                 continue
@@ -161,8 +167,8 @@ class RouteFinder:
             return [(Finish(team, Line(table, count, outright=True), above),)]
         return self._side(team, table, count, above)
 
-    def _is_known_in(self, team: int, slots: Set[int]) -> bool:
-        return any(self.known.get(slot) == team for slot in slots)
+    def _is_known_in(self, team: int, slots: Iterable[int]) -> bool:
+        return not self._known_slots[team].isdisjoint(slots)
 
     def _is_at_hand(self, team: int, passage: _Passage) -> bool:
         """Whether the coming results could bear on a team's part in a selection."""
@@ -196,8 +202,8 @@ class RouteFinder:
             return None
         if max(passage.inputs) >= self.season.bracket.first_slot:
             return None
-        located = np.array([tables.locate(slot) for slot in passage.inputs]).T
-        (table, *other_tables), groups, places = (np.unique(each).tolist() for each in located)
+        located = zip(*map(tables.locate, passage.inputs), strict=True)
+        (table, *other_tables), groups, places = (sorted({*each}) for each in located)
         safe, end, wider = places[0], places[-1] + 1, tables[selector.table]
         if other_tables or len(passage.inputs) < len(groups) * (end - safe):
             return None

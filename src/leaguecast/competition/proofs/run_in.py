@@ -60,6 +60,7 @@ class RunIn:
         self.matches = len(season.regular)
         self.sides = self.standings.to_play.sides[:, : self.matches]
         self.phase = self.standings.to_play.phase[: self.matches]
+        self.most_left = int(np.bincount(self.sides.ravel()).max(initial=0))  # for one team
         self.endings, self.gains, self._nil_all = _endings(season)
         self.result_of: Ints = DRAW - np.sign(self.endings[0] - self.endings[1])
         self.totals, self._cut_short = cache(self._totals), cache(self._with_orders_cut)
@@ -148,6 +149,17 @@ class RunIn:
                 [totals, self.standings.ledger.so_far[len(totals) : MATCH_ROWS]]
             )
         return totals.astype(np.int64)
+
+    def final_totals(self, endings: Ints, phase: int) -> Ints:
+        """`[team, row, season]` as the gaps count them, given `endings[season, match]`."""
+        so_far, own = self.totals(phase), self.phase == phase
+        totals = np.zeros((self.tables.teams, MATCH_ROWS, len(endings)), np.int64)
+        totals[:, : len(so_far)] = so_far.T[..., np.newaxis]
+        for side, teams in enumerate(self.sides[:, own]):
+            counts = np.zeros((self.tables.teams, len(self.result_of), len(endings)), np.int64)
+            np.add.at(counts, (teams, endings[:, own], np.arange(len(endings))[:, np.newaxis]), 1)
+            totals += self.gains[:, side] @ counts
+        return totals
 
     def gaps(self, terms: GapTerms, phase: int) -> Gaps:
         """The sums that some terms make, in the form that the search takes."""

@@ -121,6 +121,15 @@ def solutions(
         done, room = count, room * BATCH_GROWTH
 
 
+def is_met_by(gaps: Ints, goal: Goal) -> bool:
+    """Whether a goal is met by the gaps that are positive."""
+    no_matches, no_entries = np.zeros((0, 1), bool), np.zeros(0, np.int64)
+    settled = Gaps(gaps, np.zeros(1, np.int64), no_entries, no_entries.reshape(0, 1))
+    signs = ONE_SIGN[np.where(gaps > 0, POSITIVE, ANY)]
+    found = solutions(settled, goal, signs, no_matches, no_matches[:, 0], Work(_LONGEST_SEARCH))
+    return next(found, None) is not None
+
+
 @kernel
 def _search(
     gaps: Gaps, goal: Goal, dropped: Ints, is_distinct: Bools, limit: int, found: Ints

@@ -1,6 +1,7 @@
 """Single simulated seasons, packed one to a bit, so that they can be filtered and counted later."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from leaguecast.numeric.arrays import Bools, Floats, Ints
 from leaguecast.simulation.blocks import play_block
 from leaguecast.simulation.season import Season
 from leaguecast.simulation.tallies import PlayedBlock
+from leaguecast.simulation.workers import usable_cores
 
 RUNS_IN_A_WORD = 64
 LIKELY_DRAW = 0.04  # the chance from which a draw is worth showing as a result
@@ -66,14 +68,15 @@ def count_runs(seasons: Ints) -> Ints:
 def sample_seasons(season: Season, contests: Sequence[Contest], runs: int) -> Sample:
     """Play about this many of a season's runs again, and keep each one. It has no what-if."""
     job = replace(season.job, runs=runs)
-    home_wins, draws, outcomes = [], [], []
-    for number in range(job.blocks):
+
+    def keep(number: int) -> tuple[Ints, Ints, Ints]:
         block = play_block(job, number)
-        margins = _margins(season, contests, block)
-        home_wins.append(_packed(margins > 0))
-        draws.append(_packed(margins == 0))
-        outcomes.append(_packed(job.tally_plan.flags(block.slots)))
-    return Sample(contests, *(np.concatenate(each, -1) for each in (home_wins, draws, outcomes)))
+        margins, flags = _margins(season, contests, block), job.tally_plan.flags(block.slots)
+        return _packed(margins > 0), _packed(margins == 0), _packed(flags)
+
+    with ThreadPoolExecutor(usable_cores()) as pool:
+        kept = zip(*pool.map(keep, range(job.blocks)), strict=True)
+    return Sample(contests, *(np.concatenate(each, -1) for each in kept))
 
 
 def _margins(season: Season, contests: Sequence[Contest], block: PlayedBlock) -> Ints:

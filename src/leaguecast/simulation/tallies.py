@@ -148,8 +148,10 @@ def count(plan: TallyPlan, tallies: Tallies, block: PlayedBlock) -> None:
         powers = np.stack([weights, weights**2])
         tallies.weight[:] += powers.sum(axis=1)
         tallies.outcomes[:] += np.einsum("pr,otr->pot", powers, flags)
+    by_phase = [*ranked.earlier_totals, ranked.totals]
+    values = {phase: _values(plan, by_phase[phase]) for phase in set(plan.focus_phases)}
     for focus, had in enumerate(flags[plan.focus]):
-        own = _values(plan, [*ranked.earlier_totals, ranked.totals][plan.focus_phases[focus]])
+        own = values[plan.focus_phases[focus]]
         _add(tallies.by_total[focus], 2 * own + had, weights)
         _add(tallies.cut_offs[focus], _cut_offs(plan, own, had, plan.unwanted[focus]), weights)
     if plan.watched:

@@ -5,8 +5,7 @@ import polars as pl
 from leaguecast.leagues.league import League
 from leaguecast.leagues.names import names_among
 from leaguecast.leagues.rules import Rules
-from leaguecast.leagues.seasons import first_year
-from leaguecast.matches.columns import FIXTURE_COLUMNS, REGULAR, turned_round
+from leaguecast.matches.columns import FIXTURE_COLUMNS, REGULAR, season_years, turned_round
 
 _SHARED = 2  # teams named first for each ground, at which the grounds may be no one's own
 # How much more of their matches the sides named first may have at a ground that is not their own.
@@ -29,8 +28,8 @@ def with_hosts(frame: pl.DataFrame, league: League, competition: str | None) -> 
         if league.venues:  # then a final's ground says who is at home
             return frame
         unsaid &= pl.col("stage") != REGULAR
-    for label, opening in frame.filter(unsaid).group_by("season").agg(pl.min("date")).rows():
-        rules = league.usual_rules(label, first_year(label) or opening.year)
+    for label, year in season_years(frame.filter(unsaid)).items():
+        rules = league.usual_rules(label, year)
         if (hostless := _hostless_stages(league, rules)) is not None:
             rows = unsaid & hostless & (pl.col("season") == label)
             frame = _neutral_but_for_hosts(frame, rows, league, rules)

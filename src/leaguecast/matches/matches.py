@@ -1,11 +1,10 @@
-"""The validated match table, and the one cut-off that hides its future."""
+"""The validated match table. `before` hides its future, with the help of cut_off.py."""
 
 import datetime as dt
 import re
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
-from functools import cached_property, reduce
-from operator import or_
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -15,13 +14,15 @@ from leaguecast.base.notebook import as_html
 from leaguecast.errors import LeaguecastError, suggest
 from leaguecast.leagues.league import League
 from leaguecast.leagues.rules import Rules
-from leaguecast.leagues.seasons import first_year, tidy_label
+from leaguecast.leagues.seasons import tidy_label
 from leaguecast.matches.columns import (
     FIXTURE_COLUMNS,
-    OPTIONAL_FIXTURE_COLUMNS,
     REGULAR,
+    TEAMS,
+    season_years,
     with_standard_columns,
 )
+from leaguecast.matches.cut_off import as_fixtures_from, foreseen
 from leaguecast.matches.hosts import with_hosts
 from leaguecast.matches.lineups import Lineups
 from leaguecast.matches.rulings import with_overturned
@@ -29,9 +30,9 @@ from leaguecast.numeric.arrays import Bools, Floats, Ints
 
 T = TypeVar("T")
 DateLike = dt.date | str
+EPOCH = dt.date(1970, 1, 1)
 DAY_SPAN = 1 << 20  # room for any day number in a sort key
 PRE_SEASON = dt.timedelta(days=30)
-_WEEKEND = 3  # days after a match within which the rest of its round is played
 
 
 def as_date(value: DateLike) -> dt.date:
@@ -45,7 +46,7 @@ def as_date(value: DateLike) -> dt.date:
 
 def day_number(date: dt.date) -> int:
     """A date on the scale of `Matches.day`."""
-    return (date - dt.date(1970, 1, 1)).days
+    return (date - EPOCH).days
 
 
 def require_matches(given: object) -> None:
@@ -111,10 +112,8 @@ class Matches:
         frame = with_hosts(frame, league, competition)
         frame = with_standard_columns(frame).sort(order, nulls_last=True)
         frame = with_overturned(frame, league, competition)
-        teams = pl.concat([frame["home"].unique(), frame["away"].unique()]).unique().sort()
-        starts = frame.group_by("season", maintain_order=True).agg(pl.col("date").first())
-        years = tuple(first_year(label) or start.year for label, start in starts.rows())
-        built = cls(frame, league, tuple(teams), tuple(starts["season"]), years, None, competition)
+        teams, years = tuple(frame.select(TEAMS.sort()).to_series()), season_years(frame)
+        built = cls(frame, league, teams, tuple(years), tuple(years.values()), None, competition)
         has_hosts = not frame["neutral"].all() or any(era.hosts for era in league.eras)
         return replace(built, has_hosts=has_hosts)
 
@@ -219,9 +218,7 @@ class Matches:
 
     def has_status(self, *statuses: str) -> Bools:
         """Rows with any of these statuses, such as `scheduled`."""
-        matching = reduce(or_, [self.frame["status"] == each for each in statuses])
-        found: Bools = matching.to_numpy(writable=True)
-        return found
+        return self.frame["status"].is_in(statuses).to_numpy(writable=True)
 
     def column(self, name: str) -> Floats:
         """A numeric column of played matches: NaN where it is blank, absent or unplayed."""
@@ -366,20 +363,32 @@ class Matches:
         cut = None if as_of is None else as_date(as_of)
         if cut is None or (self.as_of and self.as_of <= cut):
             return self
-        hidden = (self.frame["date"] >= cut).to_numpy()
-        if not self.in_competition[hidden].all():
-            return self.take(~hidden | self.in_competition).before(cut)
-        kept = ~hidden
-        if hidden.any():
-            kept |= self.season <= _season_in_play(self, int(hidden.argmax()), cut)
-        for row in np.flatnonzero(hidden & kept & self.finals).tolist():
-            kept[row] = _is_certain(self, row, hidden)
+        kept, year = self.day < day_number(cut), None
+        if (hidden := ~kept & self.in_competition).any():
+            kept |= hidden & (self.season <= self._season_in_play(int(hidden.argmax()), cut))
+            for season in np.unique(self.season[hidden & kept & self.finals]).tolist():
+                rows = np.flatnonzero((self.season == season) & self.in_competition)
+                ties = self.league.ties(self._usual_rules(season))
+                kept[rows] = list(foreseen(self.frame[rows], cut, ties))
+            year = int(self.year[kept].max(initial=1))
         frame = self.frame.filter(kept)
         lineups = self.lineups and self.lineups.before(cut, frame)
-        frame = _as_fixtures_from(frame, cut) if hidden.any() else frame
-        year = int(self.year[kept].max(initial=1)) if hidden.any() else None
+        frame = as_fixtures_from(frame, cut) if hidden.any() else frame
         futures = self._futures_to(cut, year)
         return replace(self, frame=frame, as_of=cut, lineups=lineups, futures=futures)
+
+    def _season_in_play(self, first_hidden: int, cut: dt.date) -> int:
+        """That of the next match, unless one has just ended whose finals the table never lists."""
+        earlier = np.flatnonzero(self.in_competition[:first_hidden])
+        previous = int(earlier[-1]) if len(earlier) else first_hidden
+        dates, last = self.frame["date"], self.season[previous]
+        just_ended = cut - dates[previous] < min(PRE_SEASON, dates[first_hidden] - cut)
+        listed = self.finals[(self.season == last) & self.in_competition].any()
+        pending = just_ended and not listed and self._usual_rules(last).finals
+        return int(last if pending else self.season[first_hidden])
+
+    def _usual_rules(self, season: int) -> Rules:
+        return self.league.usual_rules(self.seasons[season], self.years[season])
 
     def _futures_to(self, day: dt.date, year: int | None) -> pl.DataFrame | None:
         """Without those dated after a day, or undated ones of seasons after a year."""
@@ -387,62 +396,3 @@ class Matches:
             return None
         is_later = pl.coalesce(pl.col("date") > day, pl.col("season") > (year or dt.MAXYEAR))
         return self.futures.remove(is_later)
-
-
-def _as_fixtures_from(frame: pl.DataFrame, cut: dt.date) -> pl.DataFrame:
-    later = pl.col("date") >= cut
-    known_afterwards = pl.exclude(*FIXTURE_COLUMNS, *OPTIONAL_FIXTURE_COLUMNS)
-    return frame.with_columns(
-        pl.when(~later).then(known_afterwards).name.keep(),
-        status=pl.when(later).then(pl.lit("scheduled")).otherwise("status"),
-    )
-
-
-def _season_in_play(matches: Matches, first_hidden: int, cut: dt.date) -> int:
-    """That of the next match, unless one has just ended whose finals the table never lists."""
-    earlier = np.flatnonzero(matches.in_competition[:first_hidden])
-    previous = int(earlier[-1]) if len(earlier) else first_hidden
-    dates, last = matches.frame["date"], matches.season[previous]
-    just_ended = cut - dates[previous] < min(PRE_SEASON, dates[first_hidden] - cut)
-    has_finals = matches.league.usual_rules(matches.seasons[last], matches.years[last]).finals
-    listed = matches.finals[(matches.season == last) & matches.in_competition].any()
-    pending = just_ended and has_finals and not listed
-    return int(last if pending else matches.season[first_hidden])
-
-
-def _is_certain(matches: Matches, row: int, hidden: Bools) -> bool:
-    """Whether a final is sure to be played, however any earlier games of its series end."""
-    sides = [matches.home[row], matches.away[row]]
-    shared = np.isin(matches.home, sides).astype(int) + np.isin(matches.away, sides)
-    theirs = np.flatnonzero(((shared > 0) & matches.in_competition)[:row])
-    other_matches = theirs[(shared[theirs] == 1) | ~matches.finals[theirs]]
-    series = theirs[theirs > other_matches.max(initial=-1)]
-    if not len(series):
-        return _is_pairing_known(matches, row, hidden)
-    if not hidden[series].any():
-        return True
-    lead = np.where(matches.home[series] == sides[0], 1, -1) * matches.margin[series]
-    lead[hidden[series]] = np.nan  # which either side may win
-    most_wins = len(series) - min((lead > 0).sum(), (lead < 0).sum())
-    season = matches.season[row]
-    rules = matches.league.usual_rules(matches.seasons[season], matches.years[season])
-    ties = matches.league.ties(rules)
-    ties = [tie for tie in ties if tie.round == matches.frame["stage"][row]] or [
-        tie for tie in ties if tie.games > (~hidden[series]).sum()
-    ]
-    goes_on = bool(ties) and all(most_wins < max(tie.wins, tie.legs) for tie in ties)
-    is_begun = not hidden[series[0]]
-    return goes_on and (is_begun or _is_pairing_known(matches, series[0], hidden))
-
-
-def _is_pairing_known(matches: Matches, row: int, hidden: Bools) -> bool:
-    """Whether the regular season, and the weekend on which both sides last played, are over."""
-    day = matches.day
-    rows = np.flatnonzero((matches.season == matches.season[row]) & matches.in_competition)
-    rows = rows[day[rows] < day[row]]
-    theirs = np.zeros(len(rows), bool)
-    for team in (matches.home[row], matches.away[row]):
-        theirs |= (matches.home[rows] == team) | (matches.away[rows] == team)
-    weekend_ends = day[rows[theirs]].max(initial=-(2**30)) + _WEEKEND
-    awaited = ~matches.finals[rows] | (day[rows] <= weekend_ends)
-    return not (hidden[rows] & awaited).any()

@@ -7,17 +7,35 @@ joins the round nearest to its new date, so it never splits or opens one.
 
 import datetime as dt
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
-from leaguecast.matches.matches import Matches, day_number
-from leaguecast.matches.round_names import finals_name, regular_name
+from leaguecast.leagues.league import League
+from leaguecast.matches.matches import EPOCH, Matches, day_number
 from leaguecast.numeric.arrays import Bools, Ints
 
 ROUND_DAYS = 10  # the longest round: one that is split over two weekends
 FINALS_DAYS = 5  # the longest week of finals, from Thursday to Tuesday
 CATCH_UP_SHARE = 1 / 3  # a spell with at most this share of a usual round's matches is no round
+_NUMBERED = re.compile(r"(?:r|rd|rnd|round|week|matchday)?\W*0*(\d+)\b\D*")
+_SHORT_NAMES = {
+    "gf": "grand final",
+    "pf": "preliminary final",
+    "sf": "semi-final",
+    "ef": "elimination final",
+    "wf": "wildcard final",
+    "wc": "wild card round",
+    "div": "divisional round",
+    "con": "conference final",
+    "sb": "Super Bowl",
+    "f": "final",
+}
+_UNNAMED = re.compile(r"finals|play ?offs?|knock ?out|post ?season|post|qf|(finals )?(week )?r?\d*")
 
 
 @dataclass(frozen=True)
@@ -83,166 +101,141 @@ def round_openings(matches: Matches, season: int) -> dict[dt.date, int]:
     }
 
 
+class _Game(NamedTuple):
+    row: int
+    day: int
+    home: int
+    away: int
+    label: str | None
+
+
+Spell = list[_Game]  # in order of play
+
+
 def _find_rounds(matches: Matches, season: int) -> list[Round]:
     rows = np.flatnonzero((matches.season == season) & matches.in_competition)
     rows = rows[np.argsort(matches.day[rows], kind="stable")]
-    regular, knockout = rows[~matches.finals[rows]], rows[matches.finals[rows]]
-    rounds = _regular_rounds(matches, regular, finals_follow=len(knockout) > 0)
-    rounds += _finals_rounds(matches, knockout)
+    columns = (rows, matches.day[rows], matches.home[rows], matches.away[rows])
+    games = list(map(_Game, *(each.tolist() for each in columns), matches.frame["round"][rows]))
+    regular, finals = ([*compress(games, matches.finals[rows] == is_a)] for is_a in (False, True))
+    rounds = _regular_rounds(regular, matches.league, finals_follow=bool(finals)) if regular else []
+    for spell in _spells_by_play(finals, FINALS_DAYS, are_finals=True):
+        week = 1 + round((spell[0].day - finals[0].day) / 7)
+        name = _finals_name(matches.frame[_rows(spell)], week, matches.league)
+        rounds.append(Round(name, _rows(spell), *_dates(spell), finals=True))
     return _with_distinct_names(sorted(rounds, key=lambda each: each.opens))
 
 
-def _regular_rounds(matches: Matches, rows: Ints, *, finals_follow: bool) -> list[Round]:
-    if not len(rows):
-        return []
-    labelled = 2 * matches.frame["round"].gather(rows).count() > len(rows)
+def _regular_rounds(games: Spell, league: League, *, finals_follow: bool) -> list[Round]:
+    labelled = 2 * sum(game.label is not None for game in games) > len(games)
     if labelled:
-        spells = _spells_by_label(matches, rows)
+        spells = _spells_by_label(games)
     else:
-        spells = _spells_by_play(matches, rows, ROUND_DAYS)
-        spells = _without_catch_ups(spells, may_be_unfinished=not finals_follow)
-    moved = np.setdiff1d(rows, np.concatenate(spells))
-    nearest = _nearest_spell(matches, spells, moved)
+        *earlier, last = spells = _spells_by_play(games, ROUND_DAYS)
+        catch_up = CATCH_UP_SHARE * _usual_size(spells)
+        spells = [spell for spell in earlier if len(spell) > catch_up]
+        if len(last) > catch_up or not finals_follow:  # it may only have begun
+            spells.append(last)
+    whole = [list(spell) for spell in spells]
+    for moved in set(games).difference(*spells):
+        days_away = [max(each[0].day - moved.day, moved.day - each[-1].day) for each in spells]
+        whole[days_away.index(min(days_away))].append(moved)
     rounds = []
-    for number, spell in enumerate(spells):
-        opens, closes = _dates(matches, spell)
-        label = matches.frame["round"][int(spell[0])] if labelled else None
-        name = regular_name(label, opens, matches.league)
-        whole = np.union1d(spell, moved[nearest == number])
-        rounds.append(Round(name, whole, opens, closes, finals=False))
+    for spell, with_moved in zip(spells, whole, strict=True):
+        opens, closes = _dates(spell)
+        name = _regular_name(spell[0].label if labelled else None, opens, league)
+        rounds.append(Round(name, _rows(with_moved), opens, closes, finals=False))
     return rounds
 
 
-def _finals_rounds(matches: Matches, rows: Ints) -> list[Round]:
-    rounds = []
-    for spell in _spells_by_play(matches, rows, FINALS_DAYS):
-        week = 1 + round(int(matches.day[spell[0]] - matches.day[rows[0]]) / 7)
-        name = finals_name(matches.frame[spell], week, matches.league)
-        rounds.append(Round(name, np.sort(spell), *_dates(matches, spell), finals=True))
-    return rounds
+def _rows(spell: Spell) -> Ints:
+    return np.array(sorted(game.row for game in spell))
 
 
-def _dates(matches: Matches, spell: Ints) -> tuple[dt.date, dt.date]:
-    dates = matches.frame["date"]
-    return dates[int(spell[0])], dates[int(spell[-1])]
+def _dates(spell: Spell) -> tuple[dt.date, dt.date]:
+    return EPOCH + dt.timedelta(spell[0].day), EPOCH + dt.timedelta(spell[-1].day)
 
 
-def _spells_by_label(matches: Matches, rows: Ints) -> list[Ints]:
-    """The matches of each label that were played together, in order of play."""
-    by_label: dict[str, list[int]] = {}
-    for row, label in zip(rows.tolist(), matches.frame["round"].gather(rows), strict=True):
-        if label is not None:
-            by_label.setdefault(_label_key(label), []).append(row)
-    usual_size = _usual_size([len(own) for own in by_label.values()])
-    spells = []
+def _spells_by_label(games: Spell) -> list[Spell]:
+    """The matches of each label that were played together. `20` and `Round 20 (final)` are one."""
+    by_label: dict[str, Spell] = {}
+    for game in games:
+        if game.label is not None:
+            number = _NUMBERED.fullmatch(game.label.lower())
+            by_label.setdefault(number[1] if number else game.label.lower(), []).append(game)
+    usual_size, spells = _usual_size(by_label.values()), []
     for own in by_label.values():
-        parts = _split_at_gaps(matches, np.array(own), ROUND_DAYS - 3)
+        parts = _split_at_gaps(own, ROUND_DAYS - 3)
         largest = max(parts, key=len)
         # A label may be used again, as it is where a season has two halves.
         spells += [part for part in parts if part is largest or 3 * len(part) > usual_size + 3]
-    spells = [spell for spell in spells if not _lies_within_another(matches, spell, spells)]
-    spells.sort(key=lambda spell: _middle_day(matches, spell))
-    return _without_stragglers(matches, spells)
+    spells = [spell for spell in spells if not _lies_within_another(spell, spells)]
+    return _without_stragglers(sorted(spells, key=_middle_day))
 
 
-def _label_key(label: str) -> str:
-    """`20`, `R20` and `Round 20 (final)` are one round."""
-    found = re.fullmatch(r"(?:r|rd|rnd|round|week|matchday)?\W*0*(\d+)\b\D*", label.lower())
-    return found[1] if found else label.lower()
-
-
-def _usual_size(sizes: list[int]) -> float:
+def _usual_size(spells: Iterable[Spell]) -> float:
     """The size of the round that a typical match is in."""
-    return float(np.median(np.repeat(sizes, sizes)))
+    return float(np.median([len(spell) for spell in spells for _ in spell]))
 
 
-def _split_at_gaps(matches: Matches, rows: Ints, longest_gap: int) -> list[Ints]:
-    gaps = np.diff(matches.day[rows]) > longest_gap
-    return list(np.split(rows, np.flatnonzero(gaps) + 1))
+def _split_at_gaps(games: Spell, longest_gap: int) -> list[Spell]:
+    spells: list[Spell] = []
+    for game in games:
+        if not spells or game.day - spells[-1][-1].day > longest_gap:
+            spells.append([])
+        spells[-1].append(game)
+    return spells
 
 
-def _middle_day(matches: Matches, spell: Ints) -> int:
-    return int(matches.day[spell[(len(spell) - 1) // 2]])
+def _middle_day(spell: Spell) -> int:
+    return spell[(len(spell) - 1) // 2].day
 
 
-def _lies_within_another(matches: Matches, spell: Ints, spells: list[Ints]) -> bool:
+def _lies_within_another(spell: Spell, spells: list[Spell]) -> bool:
     """Whether a few matches with a label of their own are played amid a full round."""
-    first, last = matches.day[spell[0]], matches.day[spell[-1]]
+    full = (other for other in spells if len(other) >= 2 * len(spell))
     return any(
-        matches.day[other[0]] - 1 <= first and last <= matches.day[other[-1]] + 1
-        for other in spells
-        if len(other) >= 2 * len(spell)
+        each[0].day - 1 <= spell[0].day and spell[-1].day <= each[-1].day + 1 for each in full
     )
 
 
-def _without_stragglers(matches: Matches, spells: list[Ints]) -> list[Ints]:
+def _without_stragglers(spells: list[Spell]) -> list[Spell]:
     """Each spell without the matches that were put back, or brought forward, past another."""
-    middles = np.array([_middle_day(matches, spell) for spell in spells])
-    kept = []
+    middles, kept = [*map(_middle_day, spells)], []
     for spell, middle in zip(spells, middles, strict=True):
-        previous = middles[middles < middle].max(initial=middle - ROUND_DAYS - 1)
-        following = middles[middles > middle].min(initial=middle + ROUND_DAYS + 1)
-        days = matches.day[spell]
-        kept.append(spell[(days > previous) & (days < following)])
+        previous = max([middle - ROUND_DAYS - 1, *(day for day in middles if day < middle)])
+        following = min([middle + ROUND_DAYS + 1, *(day for day in middles if day > middle)])
+        kept.append([game for game in spell if previous < game.day < following])
     return kept
 
 
-def _spells_by_play(matches: Matches, rows: Ints, longest: int) -> list[Ints]:
+def _spells_by_play(games: Spell, longest: int, *, are_finals: bool = False) -> list[Spell]:
     """Spells in which no team plays on two days. Days that run together are joined first."""
-    if not len(rows):
-        return []
-    days = _split_at_gaps(matches, rows, 0)
-    weekends = _joined(matches, days, longest_gap=1, longest=longest)
-    return _joined(matches, weekends, longest_gap=longest - 2, longest=longest)
+    spells = _split_at_gaps(games, 0)
+    for longest_gap in (1, longest - 2):
+        joined = spells[:1]
+        for spell in spells[1:]:
+            before = joined[-1]
+            close = spell[0].day - before[-1].day <= longest_gap
+            short = spell[-1].day - before[0].day <= longest
+            if close and short and _can_share_a_round(before, spell, are_finals):
+                before += spell
+            else:
+                joined.append(spell)
+        spells = joined
+    return spells
 
 
-def _joined(matches: Matches, spells: list[Ints], *, longest_gap: int, longest: int) -> list[Ints]:
-    """Join each spell to the one before, if they are close and can share a round."""
-    joined = [spells[0]]
-    for spell in spells[1:]:
-        before = joined[-1]
-        close = matches.day[spell[0]] - matches.day[before[-1]] <= longest_gap
-        short = matches.day[spell[-1]] - matches.day[before[0]] <= longest
-        if close and short and _can_share_a_round(matches, before, spell):
-            joined[-1] = np.concatenate([before, spell])
-        else:
-            joined.append(spell)
-    return joined
-
-
-def _can_share_a_round(matches: Matches, before: Ints, after: Ints) -> bool:
+def _can_share_a_round(before: Spell, after: Spell, are_finals: bool) -> bool:
     """No team plays in both, but for the two sides of a match that was moved into the weekend."""
-    earlier, later = _teams(matches, before), _teams(matches, after)
+    earlier, later = _teams(before), _teams(after)
     again = earlier & later
-    if not again:
-        return True
-    next_day = matches.day[after[0]] == matches.day[before[-1]] + 1
     few = len(again) <= 2 and 4 * len(again) <= len(earlier | later) and again != later
-    return bool(next_day and few and not matches.finals[after[0]])
+    return not again or (few and after[0].day == before[-1].day + 1 and not are_finals)
 
 
-def _teams(matches: Matches, rows: Ints) -> set[int]:
-    return {*matches.home[rows].tolist(), *matches.away[rows].tolist()}
-
-
-def _without_catch_ups(spells: list[Ints], *, may_be_unfinished: bool) -> list[Ints]:
-    """The spells that are large enough to be rounds. The last may only have begun."""
-    largest_catch_up = CATCH_UP_SHARE * _usual_size([len(spell) for spell in spells])
-    return [
-        spell
-        for spell in spells
-        if len(spell) > largest_catch_up or (may_be_unfinished and spell is spells[-1])
-    ]
-
-
-def _nearest_spell(matches: Matches, spells: list[Ints], rows: Ints) -> Ints:
-    """For each row, the spell whose days are nearest to its own."""
-    first = matches.day[[spell[0] for spell in spells]]
-    last = matches.day[[spell[-1] for spell in spells]]
-    day = matches.day[rows, np.newaxis]
-    days_away = np.maximum(first - day, day - last)
-    nearest: Ints = days_away.argmin(axis=1)
-    return nearest
+def _teams(spell: Spell) -> set[int]:
+    return {game.home for game in spell} | {game.away for game in spell}
 
 
 def _with_distinct_names(rounds: list[Round]) -> list[Round]:
@@ -253,3 +246,34 @@ def _with_distinct_names(rounds: list[Round]) -> list[Round]:
         renamed.append(replace(each, name=dated) if each.name in seen else each)
         seen.add(each.name)
     return renamed
+
+
+def _regular_name(label: str | None, opens: dt.date, league: League) -> str:
+    """`Round 4` from a label such as `4` or `R4`. A round with no label is named for its date."""
+    if label is None:
+        return f"Matches from {opens.day} {opens:%B}"
+    if number := re.fullmatch(r"(?:r|rd|rnd)?\W*0*(\d+)", label.lower()):
+        return f"{league.words.round.capitalize()} {number[1]}"
+    return label
+
+
+def _finals_name(rows: pl.DataFrame, week: int, league: League) -> str:
+    """The name that a week's finals share, such as `Semi-finals`, or else `Finals week 1`."""
+    names = {_stage_name(stage, label) for stage, label in rows.select("stage", "round").rows()}
+    name = names.pop() if len(names) == 1 else None
+    if name is None:
+        return f"{league.words.finals.capitalize()} week {week}"
+    ties = {frozenset(sides) for sides in rows.select("home", "away").rows()}
+    if len(ties) > 1 and name.lower().endswith("final"):
+        name += "s"
+    return name[0].upper() + name[1:]
+
+
+def _stage_name(stage: str, label: str | None) -> str | None:
+    for text in (stage, label or ""):
+        name = text.replace("_", " ").replace("semi final", "semi-final")
+        name = name.replace("quarter final", "quarter-final")
+        short = name.lower().rstrip("1234 ")
+        if not _UNNAMED.fullmatch(name.lower()) and short != "qf":
+            return _SHORT_NAMES.get(short, name)
+    return None

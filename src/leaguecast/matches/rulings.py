@@ -7,7 +7,7 @@ import polars as pl
 from leaguecast.leagues.adjustments import Adjustment
 from leaguecast.leagues.league import League
 from leaguecast.leagues.names import names_among
-from leaguecast.leagues.seasons import first_year
+from leaguecast.matches.columns import REGULAR, TEAMS, season_years
 
 NEAR = dt.timedelta(days=7)  # how far a ruling's match_date may be from the file's
 
@@ -29,28 +29,16 @@ def with_overturned(frame: pl.DataFrame, league: League, competition: str | None
     """Add `overturned`, the day on which a ruling replaced a score, if there is such a row."""
     if not any(ruling.result for ruling in league.adjustments):
         return frame
-    regular = frame.with_row_index("row").filter(stage="regular")
+    counts = pl.col("stage") == REGULAR
     if competition and "competition" in frame.columns:
-        regular = regular.filter(pl.col("competition").fill_null(competition) == competition)
-    days: dict[int, dt.date] = {}
-    for label, opening in regular.group_by("season").agg(pl.min("date")).rows():
-        for ruling in league.rulings(label, first_year(label) or opening.year):
-            row = _played_row(regular.filter(season=label), ruling, league)
-            if row is not None:
-                days[row] = ruling.date or opening
-    if not days:
-        return frame
-    row_number = pl.int_range(pl.len())
-    day = row_number.replace_strict(days, default=None, return_dtype=pl.Date)
-    return frame.with_columns(overturned=day)
-
-
-def _played_row(season: pl.DataFrame, ruling: Adjustment, league: League) -> int | None:
-    if not (ruling.home and ruling.away):
-        return None
-    clubs = names_among(league, [*season["home"].unique(), *season["away"].unique()])
-    home, away = clubs.get(ruling.home), clubs.get(ruling.away)
-    rows = rows_ruled_on(season, ruling, home or ruling.home, away or ruling.away)
-    if len(rows) == 1 and season["status"][rows[0]] == "played":
-        return int(season["row"][rows[0]])
-    return None
+        counts &= pl.col("competition").fill_null(competition) == competition
+    clubs, days = names_among(league, frame.select(TEAMS).to_series()), {}
+    for label, year in season_years(frame).items():
+        for ruling in (each for each in league.rulings(label, year) if each.result):
+            season = frame.with_row_index("row").filter(counts, season=label)
+            home, away = (clubs.get(name or "") or "" for name in (ruling.home, ruling.away))
+            rows = rows_ruled_on(season, ruling, home, away)
+            if len(rows) == 1 and season["status"][rows[0]] == "played":
+                days[season["row"][rows[0]]] = ruling.date or season["date"][0]
+    day = pl.int_range(pl.len()).replace_strict(days, default=None, return_dtype=pl.Date)
+    return frame.with_columns(overturned=day) if days else frame

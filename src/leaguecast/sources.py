@@ -162,32 +162,16 @@ class _Request:
     futures: Sources
     answers: Answers
     options: Settings
-    is_downloaded: bool = False
 
-    def read(self) -> tuple[Matches | None, Reading]:
-        given = [*settings_in(self.answers), self.options]
-        if not self.is_downloaded:
-            self._download(options_for(self._files, given).start)
-        reading = Reading(self.league, options_for(self._files, given))
-        matches = examine(self.sources, self.prefer, given, reading)
-        point_out_team_sheets(reading)
-        sheets = [source for source in listed(self.lineups) if not _is_word(source, NO_SHEETS)]
-        if matches is not None:
-            within = sheets_within(reading) if self._takes_sheets else []
-            matches = with_players(matches, within, sheets, listed(self.news), reading)
-            matches = with_futures(matches, listed(self.futures), reading)
-        if matches is not None or not sheets:
-            _check_headings_exist(Options.of(*given).columns, reading)
-        return matches, reading
-
-    def _download(self, start: str | None) -> None:
+    def __post_init__(self) -> None:
         """Put files in the place of web addresses, and of what is left to the league's feeds."""
-        self.is_downloaded, given = True, listed(self.lineups)
+        given = listed(self.lineups)
         asked_for_sheets = any(_is_word(source, DOWNLOAD) for source in given)
         from_feeds = not listed(self.sources)
         if from_feeds:
             from leaguecast.feeds.download import FRESH, fetch
 
+            start = options_for(self._files, [*settings_in(self.answers), self.options]).start
             self.sources = fetch(self.league, start=start, max_age=FRESH)
         self.sources, self.prefer = _on_this_machine([self.sources, self.prefer])
         self.futures = _on_this_machine(self.futures)
@@ -209,6 +193,20 @@ class _Request:
     @property
     def _takes_sheets(self) -> bool:
         return not any(_is_word(source, NO_SHEETS) for source in listed(self.lineups))
+
+    def read(self) -> tuple[Matches | None, Reading]:
+        given = [*settings_in(self.answers), self.options]
+        reading = Reading(self.league, options_for(self._files, given))
+        matches = examine(self.sources, self.prefer, given, reading)
+        point_out_team_sheets(reading)
+        sheets = [source for source in listed(self.lineups) if not _is_word(source, NO_SHEETS)]
+        if matches is not None:
+            within = sheets_within(reading) if self._takes_sheets else []
+            matches = with_players(matches, within, sheets, listed(self.news), reading)
+            matches = with_futures(matches, listed(self.futures), reading)
+        if matches is not None or not sheets:
+            _check_headings_exist(Options.of(*given).columns, reading)
+        return matches, reading
 
     def ask(self, reading: Reading) -> bool:
         """Put the first question, if it is what stops the run and somebody is there to choose."""
@@ -239,11 +237,9 @@ class _Request:
         for at, problem in enumerate(reading.problems):
             if problem.answers:
                 file = self._answers_file(problem, reading)
-                remedy = (
-                    f"add it to {file}, or give it to --answer" if file else "pass it as answers="
-                )
+                how = f"add it to {file}, or give it to --answer" if file else "pass it as answers="
                 lines = "".join(f"\n    {each}" for each in problem.answers)
-                message = f"{problem.message}{lines}\n  To answer with a line above, {remedy}."
+                message = f"{problem.message}{lines}\n  To answer with a line above, {how}."
                 reading.problems[at] = problem._replace(message=message)
 
 

@@ -68,7 +68,12 @@ def fetch(
     """
     league = load_league(league)
     if not feed_names(league):
-        raise LeaguecastError(f"There are no matches to read. {what_to_bring(league)}")
+        advice = (
+            "Give a match file, or a league that can be downloaded, such as --league afl or epl."
+        )
+        if own := [feed.by_hand for feed in league.feeds.values() if feed.by_hand]:
+            advice = f"{league.name} has no download. Give a match file, such as {own[0]}."
+        raise LeaguecastError(f"There are no matches to read. {advice}")
     keep = partial(keep_reply, league=league, refresh=refresh)
     paths: list[Path] = []
     for name in feed_names(league):
@@ -78,9 +83,7 @@ def fetch(
         failures = download_files(name, feed, files, keep, None if refresh else max_age, offline)
         paths += usable_copies(f"{name} ({urlsplit(feed.url).hostname})", files, failures)
     if not paths:
-        raise LeaguecastError(
-            f"No feed of {league.name} has those seasons. Give an earlier --start."
-        )
+        raise LeaguecastError(f"{league.name}: no feed has those seasons. Give an earlier --start.")
     return paths
 
 
@@ -100,13 +103,6 @@ def cached(
 def feed_names(league: League) -> list[str]:
     """The league's feeds that can be downloaded."""
     return [name for name, feed in league.feeds.items() if feed.url]
-
-
-def what_to_bring(league: League) -> str:
-    """Advice for a league that has no download."""
-    if files := [feed.by_hand for feed in league.feeds.values() if feed.by_hand]:
-        return f"{league.name} has no download. Give a match file, such as {files[0]}."
-    return "Give a match file, or a league that can be downloaded, such as --league afl or epl."
 
 
 def download_files(

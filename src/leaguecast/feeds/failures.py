@@ -12,11 +12,9 @@ class Failure(Exception):
     """One file could not be had. `remedy` is empty where there is nothing to do but wait."""
 
     def __init__(self, reason: str, remedy: str = "") -> None:
-        super().__init__(reason)
         self.reason, self.remedy = reason, remedy
 
-    @property
-    def explanation(self) -> str:
+    def __str__(self) -> str:
         return f"{self.reason}. {self.remedy}".strip()
 
 
@@ -59,7 +57,7 @@ def usable_copies(source: str, files: list[SeasonFile], failures: Failures) -> l
             continue
         failure = failures[file]
         season = file.season or "the matches"
-        problem = f"Could not download {season} from {source}: {failure.explanation}"
+        problem = f"Could not download {season} from {source}: {failure}"
         if file in held:
             warn(f"{problem} Using the copy from {_ago(file.age)}.")
         elif isinstance(failure, NotPublished):
@@ -73,7 +71,7 @@ def usable_copies(source: str, files: list[SeasonFile], failures: Failures) -> l
     if skipped:
         warn(
             f"Could not download {', '.join(file.season for file in skipped)} from {source}: "
-            f"{failures[skipped[0]].explanation} Using {held[0].season} to {held[-1].season}, "
+            f"{failures[skipped[0]]} Using {held[0].season} to {held[-1].season}, "
             f"the last from {_ago(held[-1].age)}."
         )
     return [file.path for file in held]
@@ -83,15 +81,11 @@ def _nothing_on_hand(source: str, failures: Failures) -> DownloadError:
     # That next season is unpublished says less than any other failure does.
     telling = sorted(failures.values(), key=lambda failure: isinstance(failure, NotPublished))
     failure = telling[0] if telling else Failure("it has none of these seasons")
-    problem = f"Nothing could be downloaded from {source}: {failure.explanation}"
+    problem = f"Nothing could be downloaded from {source}: {failure}"
     advice = "" if failure.remedy else "Try again later, or give a match file."
     return DownloadError(f"{problem} There is no earlier copy.", advice)
 
 
 def _ago(age: dt.timedelta) -> str:
-    if age >= dt.timedelta(days=2):
-        return f"{counted(round(age / dt.timedelta(days=1)), 'days')} ago"
-    if age >= dt.timedelta(hours=2):
-        return f"{counted(round(age / dt.timedelta(hours=1)), 'hours')} ago"
-    minutes = max(round(age / dt.timedelta(minutes=1)), 0)
-    return f"{counted(minutes, 'minutes')} ago"
+    unit = next((unit for unit in ("days", "hours") if age >= dt.timedelta(**{unit: 2})), "minutes")
+    return f"{counted(max(round(age / dt.timedelta(**{unit: 1})), 0), unit)} ago"

@@ -70,9 +70,5 @@ def _keep(body: bytes, file: SeasonFile) -> None:
     except (LeaguecastError, OSError, pl.exceptions.PolarsError):
         raise Failure("the reply is no Parquet file of team sheets") from None
     write_atomically(file.path, body)
-    if file.season and plain is not None and _is_over(plain["date"]):
+    if file.season and plain is not None and (plain["date"] < dt.date.today() - _SEASON_OVER).all():
         file.finished_mark.touch()
-
-
-def _is_over(dates: pl.Series) -> bool:
-    return bool((dates < dt.date.today() - _SEASON_OVER).all())

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import Field, field_validator
+from pydantic import AfterValidator, Field
 
 from leaguecast.errors import LeaguecastError, suggest
 from leaguecast.leagues.adjustments import Adjustment
@@ -17,6 +17,7 @@ from leaguecast.leagues.seasons import Calendar, first_year, season_on, split_la
 from leaguecast.leagues.section import Section
 
 _FIRST_YEAR, _LOOK_AHEAD = 1800, 200  # of the search for a season whose rules are known
+_RULES = {*Rules.model_fields}
 Latitude = Annotated[float, Field(ge=-90, le=90)]
 Longitude = Annotated[float, Field(ge=-180, le=180)]
 Market = Literal[
@@ -30,6 +31,14 @@ Market = Literal[
     "correct_score",
     "margin",
 ]
+
+
+def real_zone(name: str) -> str:
+    try:
+        ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise LeaguecastError(f"'{name}' is no time zone. Write one like Europe/London") from None
+    return name
 
 
 class Stay(Section):
@@ -95,12 +104,12 @@ class League(Calendar):
     # What a score is made of: soccer's goals, rugby league's tries or Australian football's shots.
     scoring: Literal["goals", "tries", "shots"] | None = None
     sets_to_win: Annotated[int, Field(ge=1, le=50)] | None = None  # where a score counts sets
-    betting: Betting = Betting()
+    betting: Betting = Betting.model_construct()
     competition_names: tuple[str, ...] = ()  # what else a file of several competitions calls it
-    time_zone: str = "UTC"
+    time_zone: Annotated[str, AfterValidator(real_zone)] = "UTC"
     example_teams: tuple[str, ...] = ()  # who plays in invented seasons, in order of entry
     new_teams: Literal["refuse", "count", "accept"] = "accept"
-    words: Words = Words()
+    words: Words = Words.model_construct()
     cities: dict[str, tuple[Latitude, Longitude]] = Field(default_factory=dict)
     venues: dict[str, Venue] = Field(default_factory=dict)
     teams: dict[str, Team] = Field(default_factory=dict)
@@ -112,15 +121,6 @@ class League(Calendar):
     models: dict[str, dict[str, float]] = Field(default_factory=dict)
     tuned_to: dict[str, int] = Field(default_factory=dict)  # the last season each model's fit saw
     tuned_on: dict[str, str] = Field(default_factory=dict)  # and in which league
-
-    @field_validator("time_zone")
-    @classmethod
-    def _real_zone(cls, name: str) -> str:
-        try:
-            ZoneInfo(name)
-        except (KeyError, ValueError, OSError):
-            raise ValueError(f"'{name}' is no time zone. Write one like Europe/London") from None
-        return name
 
     def check_references(self, file: Path) -> Self:
         """Refuse a city, ground or bracket that is used but never defined."""
@@ -140,8 +140,7 @@ class League(Calendar):
 
     def _names(self, season: str, year: int) -> set[str]:
         """A season's label and its first year, unless another season started in that year."""
-        second = self.new_calendar and self.new_calendar.year == year
-        if second:
+        if self.new_calendar and self.new_calendar.year == year:
             return {season}
         # With no set calendar, a season is named for one year until its matches reach the next.
         return {season, str(year), *([] if self.season_start_month else [split_label(year)])}
@@ -183,7 +182,7 @@ class League(Calendar):
     def usual_rules(self, season: str, year: int) -> Rules:
         """As much of a season's rules as is known."""
         merged = self._merged(self.eras, season, year)
-        merged["points"] = TablePoints(**merged.get("points", {})).checked()
+        merged["points"] = TablePoints.model_construct(**merged.get("points", {})).checked()
         if merged["points"].depend_on_overtime:
             merged.setdefault("golden_point", 1)
         return Rules.model_construct(**merged)
@@ -202,8 +201,8 @@ class League(Calendar):
                 merged = self._merged(eras[:index], *self._known_season(era.like))
                 if merged.get("qualifying"):  # its entrants are its own
                     merged |= {"groups": {}, "hosts": ()}
-            given = {key: getattr(era, key) for key in era.model_fields_set & {*Rules.model_fields}}
-            given["points"] = merged.get("points", {}) | era.points.model_dump(exclude_unset=True)
+            given = {key: value for key, value in era.given().items() if key in _RULES}
+            given["points"] = merged.get("points", {}) | era.points.given()
             given["outcomes"] = merged.get("outcomes", {}) | era.outcomes
             given["unconfirmed"] = merged.get("unconfirmed", ()) + era.unconfirmed
             merged |= given

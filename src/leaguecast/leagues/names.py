@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 
 from leaguecast.errors import LeaguecastError, suggest
 from leaguecast.leagues.league import League
@@ -13,16 +14,17 @@ _MARKS = re.compile("[\u0300-\u036f.'’`]")
 _BREAKS = re.compile(r"[\s\-–—/,()_]+")
 
 
-def words(name: str) -> list[str]:
+@lru_cache(maxsize=8192)
+def words(name: str) -> tuple[str, ...]:
     """A name's words, without letter case, accents, punctuation or usual abbreviations."""
     plain = _MARKS.sub("", unicodedata.normalize("NFKD", name).casefold())
-    return [_SHORT.get(word, word) for word in _BREAKS.split(plain) if word]
+    return tuple(_SHORT.get(word, word) for word in _BREAKS.split(plain) if word)
 
 
-def core_words(name: str) -> list[str]:
+def core_words(name: str) -> tuple[str, ...]:
     """A club's words, without the FC that comes and goes."""
     every = words(name)
-    return [word for word in every if word not in _AFFIXES] or every
+    return tuple(word for word in every if word not in _AFFIXES) or every
 
 
 class Names:

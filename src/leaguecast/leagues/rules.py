@@ -112,11 +112,11 @@ class Rules(Section):
     neutral: bool = False  # no side is at home, unless the match file says so
     hosts: tuple[str, ...] = ()  # teams that are at home even so
     byes: Annotated[int, Field(ge=0, le=100)] | None = None
-    points: TablePoints = TablePoints()
+    points: TablePoints = TablePoints.model_construct()
     walkover: tuple[Score, Score] = (0, 0)  # credited when a match is awarded with no score
     withdrawal: Literal["struck-out", "forfeits"] = "struck-out"  # a withdrawn team's matches
     golden_point: Annotated[float, Field(ge=0, le=1)] = 0  # share of level scores that it settles
-    order: Order = (Criterion(statistic=Statistic.POINTS),)
+    order: Order = (Criterion.model_construct(statistic=Statistic.POINTS),)
     orders: dict[Level, Order] = Field(default_factory=dict)  # where a level has its own
     restart: bool | Literal["head-to-head", "each place"] = False
     head_to_head_needs_all_meetings: bool = False

@@ -29,12 +29,8 @@ def tidy_label(text: str) -> str:
     if found := re.fullmatch(r"(\d\d|\d{4}) ?[-/–_] ?(\d\d|\d{4})(-01( 00:00:00)?)?", text):
         year = int(found[1])
         if (year + 1) % 100 == int(found[2]) % 100:
-            return split_label(full_year(year))
+            return split_label(year if year >= 100 else year + (2000 if year < 50 else 1900))
     return text
-
-
-def full_year(year: int) -> int:
-    return year if year >= 100 else year + (2000 if year < 50 else 1900)
 
 
 Label = Annotated[str, AfterValidator(tidy_label)]

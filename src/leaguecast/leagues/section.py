@@ -1,6 +1,6 @@
 """The base of every table in a league file, and the kinds of value that several share."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -18,3 +18,7 @@ class Section(BaseModel):
         allow_inf_nan=False,
         defer_build=True,
     )
+
+    def given(self) -> dict[str, Any]:
+        """The keys that its file wrote."""
+        return {key: getattr(self, key) for key in self.model_fields_set}

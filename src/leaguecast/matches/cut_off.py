@@ -37,8 +37,8 @@ def foreseen(season: pl.DataFrame, cut: dt.date, ties: list[Tie]) -> Iterator[bo
     next_day = hidden["date"][0]
     next_regular_day = min(hidden.filter(stage=REGULAR)["date"], default=dt.date.max)
     lead = pl.col("home_score") - pl.col("away_score")
-    winner = pl.when(lead > 0).then("home").when(lead < 0).then("away")
-    winner = pl.when(pl.col("date") < cut, status="played").then(winner)
+    leader = pl.when(lead > 0).then("home").when(lead < 0).then("away")
+    winner = pl.when(pl.col("date") < cut, status="played").then(leader)
     last_day: dict[str, dt.date] = {}
     series: dict[str, list[_Final]] = {}  # each team's latest, which it shares with its rival
     rows = season.select("date", "stage", "home", "away", won=winner)

@@ -139,7 +139,8 @@ class Matches:
     @cached_property
     def season(self) -> Ints:
         """Each row's season, as an index into `seasons`."""
-        return _indices(self.frame["season"], self.seasons)
+        lengths, labels = self.frame["season"].rle().struct.unnest()
+        return _indices(labels, self.seasons).repeat(lengths.to_numpy())
 
     @cached_property
     def year(self) -> Ints:

@@ -10,6 +10,7 @@ from leaguecast.matches.matches import Matches
 from leaguecast.reading.findings import Problem, Reading
 from leaguecast.reading.rows.not_matches import PLACEHOLDER
 
+_LEVELS = ("error", "warning", "set aside")
 _UNPLAYED = ("scheduled", "postponed")
 
 
@@ -38,11 +39,10 @@ class Account:
     @property
     def listed(self) -> list[Problem]:
         """Errors, warnings and rows set aside, each in the order of the files."""
-        return [
-            problem
-            for level in ("error", "warning", "set aside")
-            for problem in sorted(self.findings.of(level), key=_place)
-        ]
+        return sorted(
+            self.findings.problems,
+            key=lambda p: (_LEVELS.index(p.level), not p.file, p.file or "", p.row or 0),
+        )
 
     @property
     def problems(self) -> pl.DataFrame:
@@ -163,7 +163,3 @@ class Account:
 
     def __repr__(self) -> str:
         return "\n".join([self.summary, *(f"{each.level}: {each}" for each in self.listed)])
-
-
-def _place(problem: Problem) -> tuple[bool, str, int]:
-    return problem.file is None, problem.file or "", problem.row or 0

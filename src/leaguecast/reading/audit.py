@@ -69,9 +69,9 @@ def _odd_shootouts(season: pl.DataFrame) -> Doubts:
         holds_kicks = (_HOME - home == _AWAY - away) & (home <= _HOME)
         odd |= holds_kicks & (_HOME != _AWAY) & (pl.max_horizontal(home, away) >= _FEWEST_KICKS)
     rows = season.filter(pl.col("shootout_winner").is_not_null(), odd).head(LISTED)
-    message = "{home} v {away} is {home_score}-{away_score}, with a shoot-out. Leave its kicks out."
+    message = "{match} is {home_score}-{away_score}, with a shoot-out. Leave its kicks out."
     single = [row for row in rows.to_dicts() if not _is_a_second_leg(row, season)]
-    return [(row, message.format(**row), []) for row in single]
+    return [(row, worded(message, row), []) for row in single]
 
 
 def _is_a_second_leg(row: Row, season: pl.DataFrame) -> bool:

@@ -1,5 +1,6 @@
 """What a cell's text means: a name, a label, a flag or a number."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Callable
@@ -111,8 +112,10 @@ def number(text: str) -> float | None:
 
 
 def numbers(column: pl.Series, meaning: Callable[[str], float | None] = number) -> pl.Series:
-    values = column.cast(pl.Float64, strict=False).fill_nan(None)
-    if values.null_count() == column.null_count():
-        return values
+    for kind in (pl.Int32, pl.Float64):  # of which the first is twice as quick
+        values = column.cast(kind, strict=False).cast(pl.Float64)
+        if values.count() == column.count() and not math.isnan(values.sum()):
+            return values
+    values = values.fill_nan(None)
     others = pl.select(pl.when(values.is_null()).then(column)).to_series()
     return values.fill_null(each_distinct(others, meaning, pl.Float64))

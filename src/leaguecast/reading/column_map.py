@@ -70,8 +70,8 @@ class ColumnMap:
     def sample(self, place: int, name: str = "") -> list[str]:
         """Some of a column's different cells, without the blank ones; as ours, if it is named."""
         column = self.cells[name] if name else self.at(place)
-        texts = column.head(20_000).drop_nulls().unique(maintain_order=True)
-        return [text.strip() for text in texts.head(_SAMPLE) if text.strip()]
+        texts = column.head(20_000).unique(maintain_order=True).head(_SAMPLE)
+        return [text.strip() for text in texts if text and text.strip()]
 
     def uses(self) -> dict[int, str]:
         """What each of the sheet's columns is read as, for those that are read."""

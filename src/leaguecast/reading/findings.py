@@ -19,8 +19,10 @@ from leaguecast.reading.questions import Answer, Question, confirmation
 Level = Literal["error", "warning", "set aside"]
 Row = dict[str, Any]
 Mask = pl.Expr | pl.Series
-# Text in which a column's name, as in {home}, stands for a row's cell. {score!r} is quoted.
+# Text in which a column's name, as in {home}, stands for a row's cell. {score!r} is quoted,
+# and {match} is both teams.
 Message = str | Callable[[Row], str]
+Offers = Callable[[Row], list[Answer]] | None
 FRIENDLY = "friendly or pre-season"  # as a reason to set a row aside
 DATED_FIXTURE = pl.format("{} {} v {}", "date", "home", "away")  # see `dated_fixture`
 LISTED = 200  # rows of one kind; the rest are counted
@@ -116,10 +118,12 @@ class Reading:
         if not self.options.confirmed.get(subject):
             self.at("error", row, message, [*answers, confirmation(subject)])
 
-    def each(self, level: Level, rows: pl.DataFrame, message: Message) -> None:
+    def each(
+        self, level: Level, rows: pl.DataFrame, message: Message, answers: Offers = None
+    ) -> None:
         """A problem for each row, until there are too many to list."""
         for row in rows.head(LISTED).iter_rows(named=True):
-            self.at(level, row, worded(message, row))
+            self.at(level, row, worded(message, row), answers(row) if answers else ())
         self.once(rows[LISTED:], message, level)
 
     def once(self, rows: pl.DataFrame, message: Message, level: Level = "warning") -> None:
@@ -167,9 +171,8 @@ class Reading:
             origin = self.origins[source]
             origin.set_aside[reason] += len(rows)
             listed = ", ".join(map(str, rows[:10])) + (" and more" if len(rows) > 10 else "")
-            self.add(
-                "set aside", f"{reason}: {counted(len(rows), 'rows')} ({listed}).", origin.name
-            )
+            count = counted(len(rows), "rows")
+            self.add("set aside", f"{reason}: {count} ({listed}).", origin.name)
         return frame.remove(unwanted)
 
     def _uncount(self, rows: pl.DataFrame) -> None:
@@ -201,7 +204,11 @@ class _Wording(string.Formatter):
 
 
 def worded(message: Message, row: Row) -> str:
-    return message(row) if callable(message) else _Wording().format(message, **row)
+    return (
+        message(row)
+        if callable(message)
+        else _Wording().format(message.replace("{match}", "{home} v {away}"), **row)
+    )
 
 
 def fixture(row: Row) -> str:

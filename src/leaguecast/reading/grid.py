@@ -1,14 +1,17 @@
 """A grid of text under a header, and the limits on its size."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import polars as pl
 
 from leaguecast import limits
 from leaguecast.errors import LeaguecastError
+from leaguecast.reading.grammar.headings import header_score
 
 HEADER_WITHIN = 50  # rows from the top
+_SURELY_THE_HEADER = 5  # known headings in one row
 NO_HEADER = (
     "no header names the columns. Add a first row such as date,home,away,home_score,away_score, "
     "or say what yours are called, as in --column home=Hosts. With no header, give their numbers, "
@@ -47,8 +50,23 @@ class Sheet:
         return column.cast(pl.String).alias(name)
 
 
-def names_columns_by_number(chosen: Mapping[str, str]) -> bool:
-    return any(heading.startswith("column ") for heading in chosen.values())
+class Header(NamedTuple):
+    score: int  # how many of our columns it names
+    line: int  # from 0; or -1 where there is none, and the user gives the columns' numbers
+    headings: list[str]
+
+
+def find_header(rows: Iterable[list[str]], chosen: Mapping[str, str]) -> Header | None:
+    """The row with the most known headings. `chosen` holds those that the user named."""
+    by_number, best = any(each.startswith("column ") for each in chosen.values()), None
+    for line, row in enumerate(rows):
+        if by_number and not line and len(row) > 1:
+            best = Header(1, -1, [""] * len(row))
+        if (score := header_score(row, chosen)) > (best.score if best else 1):
+            best = Header(score, line, row)
+        if score >= _SURELY_THE_HEADER:
+            break
+    return best
 
 
 def check_size(rows: int, columns: int) -> None:

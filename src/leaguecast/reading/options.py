@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from leaguecast.errors import LeaguecastError, suggest
+from leaguecast.leagues.league import real_zone
 from leaguecast.matches.matches import DateLike, as_date
 from leaguecast.reading.grammar.headings import column_name
 
@@ -68,17 +68,9 @@ class Options:
 def _word(key: str, value: object) -> str:
     text = str(value).strip()
     if key == "date_order" and text.lower() not in ("dmy", "mdy", "ymd"):
-        raise LeaguecastError(
-            f"'{text}' is no date order. "
-            "Use dmy (day first), mdy (month first) or ymd (year first)."
-        )
+        raise LeaguecastError(f"'{text}' is no date order. Use dmy (day first), mdy or ymd.")
     if key == "time_zone":
-        try:
-            ZoneInfo(text)
-        except (KeyError, ValueError, OSError):
-            raise LeaguecastError(
-                f"'{text}' is no time zone. Write one like Europe/London or UTC."
-            ) from None
+        return real_zone(text)
     is_a_keyword = key == "date_order" or (key, text.lower()) == ("competition", ALL)
     return text.lower() if is_a_keyword else text
 

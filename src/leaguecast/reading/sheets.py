@@ -48,9 +48,8 @@ def from_path(path: Path, options: Options) -> list[Sheet]:
     except OSError as error:
         raise LeaguecastError(f"cannot be read: {error.strerror}. Check the path.") from None
     if too_big or len(data) > limits.MAX_FILE_BYTES:
-        raise LeaguecastError(
-            f"it is over the limit of {limits.MAX_FILE_BYTES >> 20} MB. Split it."
-        )
+        megabytes = limits.MAX_FILE_BYTES >> 20
+        raise LeaguecastError(f"it is over the limit of {megabytes} MB. Split it.")
     return from_bytes(data, options)
 
 

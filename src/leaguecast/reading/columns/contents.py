@@ -10,7 +10,7 @@ from leaguecast.reading.column_map import ColumnMap
 from leaguecast.reading.columns.score_columns import holds_scores
 from leaguecast.reading.columns.sections import SECTION
 from leaguecast.reading.grammar import labels, notes
-from leaguecast.reading.grammar.headings import HEADINGS, SIDES, heading_words
+from leaguecast.reading.grammar.headings import HEADINGS, SIDES, heading_words, key
 from leaguecast.reading.grammar.labels import FINALS
 from leaguecast.reading.grammar.score_cells import decided_in
 from leaguecast.reading.options import Options
@@ -35,13 +35,12 @@ def check_contents(columns: ColumnMap, adapter: Adapter, options: Options) -> No
     """Let go of each column whose cells are not what its heading suggests."""
     if "date" not in columns and "time" in columns:
         columns.rename("time", "date")
-    if "match_type" in columns.places:
-        _spell_out_match_types(columns)
-    if "stage" in columns.places:
-        _spell_out_season_types(columns)
+    _spell_out(columns, "match_type", _MATCH_TYPES, league="l")
+    if key(columns.heading("stage")).endswith("type"):
+        _spell_out(columns, "stage", _SEASON_TYPES, league="2")
     for name, place in list(columns.places.items()):
         said = name in options.columns or name in adapter.columns
-        if not said and not _fits(columns, name, adapter):
+        if name in _MISLEADING and not said and not _fits(columns, name, adapter):
             columns.release(name)
             _reconsider(columns, name, place)
     for count in ("shootout", "extra_time"):
@@ -53,8 +52,6 @@ def check_contents(columns: ColumnMap, adapter: Adapter, options: Options) -> No
 
 def _fits(columns: ColumnMap, name: str, adapter: Adapter) -> bool:
     """Whether a column holds what its heading suggests, for the headings that can mislead."""
-    if name not in _MISLEADING:
-        return True
     place = columns.places[name]
     texts = columns.sample(place, name)
     match name:
@@ -91,20 +88,13 @@ def _reconsider(columns: ColumnMap, name: str, place: int) -> None:
             columns.put("venue", other)
 
 
-def _spell_out_match_types(columns: ColumnMap) -> None:
-    """A Type of L, C or F."""
-    texts = {cells.plain(text) for text in columns.sample(columns.places["match_type"])}
-    if "l" in texts and texts <= _MATCH_TYPES.keys():
-        letters = cells.each_distinct(columns.cells["match_type"], cells.plain)
-        columns.cells["match_type"] = letters.replace_strict(_MATCH_TYPES, default=None)
-
-
-def _spell_out_season_types(columns: ColumnMap) -> None:
-    """Several American feeds number the parts of a season 1, 2 and 3."""
-    place = columns.places["stage"]
-    codes = set(columns.sample(place))
-    if columns.keys[place].endswith("type") and "2" in codes and codes <= _SEASON_TYPES.keys():
-        columns.cells["stage"] = columns.at(place).replace_strict(_SEASON_TYPES, default=None)
+def _spell_out(columns: ColumnMap, name: str, codes: dict[str, str], league: str) -> None:
+    """A Type of L, C or F; or the 1, 2 and 3 by which American feeds know a season's parts."""
+    if name in columns:
+        texts = {cells.plain(text) for text in columns.sample(columns.places[name])}
+        if league in texts and texts <= codes.keys():
+            letters = cells.each_distinct(columns.cells[name], cells.plain)
+            columns.cells[name] = letters.replace_strict(codes, default=None)
 
 
 def guess_from_contents(columns: ColumnMap, adapter: Adapter) -> None:

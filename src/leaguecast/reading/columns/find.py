@@ -11,6 +11,7 @@ from leaguecast.reading.columns.score_columns import (
     choose_score_columns,
     find_unheaded_scores,
     missing_score_columns,
+    require_scores_to_be_named,
     require_twin_scores,
 )
 from leaguecast.reading.columns.sections import fill_down
@@ -77,6 +78,8 @@ def find_columns(sheet: Sheet, adapter: Adapter, options: Options) -> ColumnMap:
         put_winners_score_in_its_place(columns)
         put_hosts_first(columns)
     guess_from_contents(columns, adapter)
+    if adapter is OWN:
+        require_scores_to_be_named(columns)
     return columns
 
 

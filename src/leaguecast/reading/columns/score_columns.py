@@ -15,6 +15,7 @@ from leaguecast.reading.grammar.score_cells import both_scores
 from leaguecast.reading.questions import Question, column
 
 _SIDE_SCORES = ("home_score", "away_score")
+_COUNT = re.compile(r"\d+(\.0)?")
 _A_WIN = 5  # table points, at most
 
 
@@ -45,16 +46,12 @@ def find_unheaded_scores(columns: ColumnMap) -> None:
     between = range(places[first] + 1, places[second])
     unheaded = {at: columns.sample(at) for at in between if columns.is_unheaded(at)}
     whole = [at for at, texts in unheaded.items() if any(map(_plain_score, texts))]
-    halves = [at for at, texts in unheaded.items() if any(map(_is_a_count, texts))]
+    halves = [at for at, texts in unheaded.items() if any(map(_COUNT.fullmatch, texts))]
     if len(whole) == 1 and not halves:
         columns.put("score", whole[0])
     elif len(halves) == 2 and not whole:
         columns.put(f"{first}_score", halves[0])
         columns.put(f"{second}_score", halves[1])
-
-
-def _is_a_count(text: str) -> bool:
-    return bool(re.fullmatch(r"\d+(\.0)?", text))
 
 
 def _choose_side_score(columns: ColumnMap, side: str, in_one_cell: bool, told: bool) -> None:

@@ -61,7 +61,9 @@ def with_section_columns(sheet: Sheet) -> Sheet:
         texts = pl.Series([getattr(each, field) for each in sections], dtype=pl.String)
         has_own = any(key(each) in HEADINGS.get(heading, ()) for each in sheet.headings)
         if texts.ne_missing(texts[0]).any() and not has_own:
-            sheet = _with_column(sheet, heading, texts.gather(which).set(is_heading, None))
+            added = texts.gather(which).set(is_heading, None).alias(f"added {heading}")
+            grid = sheet.cells.clone().insert_column(len(sheet.headings), added)
+            sheet = replace(sheet, headings=[*sheet.headings, heading], cells=grid)
     return sheet
 
 
@@ -115,26 +117,19 @@ def _name_for_round(label: str, above: _Section, earlier: list[_Section]) -> str
 
 
 def _last_of_the_league(earlier: list[_Section]) -> _Section:
-    for section in reversed(earlier):
-        if not _is_an_interlude(section.name):
-            return section
-    return _Section()
+    return next((each for each in reversed(earlier) if not _is_an_interlude(each.name)), _Section())
 
 
 def _is_an_interlude(name: str) -> bool:
     return labels.kind(name) in (Kind.CUP, Kind.FRIENDLY)
 
 
-def _with_column(sheet: Sheet, heading: str, column: pl.Series) -> Sheet:
-    place = len(sheet.headings)
-    grid = sheet.cells.clone().insert_column(place, column.alias(f"added {heading}"))
-    return replace(sheet, headings=[*sheet.headings, heading], cells=grid)
-
-
 def fill_down(columns: ColumnMap) -> None:
     """Copy down each label that is typed on only the first row of its block."""
     for name in ("date", "round", "season", "division", "competition"):
-        if name not in columns or not columns.cells[name].has_nulls():
+        if name not in columns or not 0 < columns.cells[name].null_count() < len(
+            columns.cells[name]
+        ):
             continue
         column = columns.cells[name].str.strip_chars().replace("", None)
         is_match = columns.cells["home" if "home" in columns else "teams"].is_not_null()
@@ -163,15 +158,13 @@ def check_later_headers(columns: ColumnMap) -> pl.Series | None:
     """Refuse a second header in another order. Say which rows are a ladder, if any are."""
     sheet = columns.sheet
     dates = columns.cells["date"]
-    dated = dates.str.contains(r"\d").fill_null(False)
-    if dated.all():
-        return None
-    undated = (~dated).arg_true().head(_MOST_HEADINGS)
+    undated = dates.str.contains("[0-9]").ne_missing(True).arg_true().head(_MOST_HEADINGS)
     own = [MEANINGS.get(each) for each in columns.keys]
     for at, row in zip(undated, sheet.cells[undated].iter_rows(), strict=True):
         keys = [key(text or "") for text in row]
         if len(_LADDER_HEADINGS.intersection(keys)) >= 3:
-            return _ladder_rows(dates, at)
+            has_a_day = dates.str.contains(cells.HAS_A_DAY).fill_null(False)
+            return ~has_a_day & (pl.arange(len(dates), eager=True) >= at)
         meanings = [MEANINGS.get(each) for each in keys]
         moved = [name for name, was in zip(meanings, own, strict=False) if name and name != was]
         if moved and len({*meanings} & {*own} - {None}) >= 3:
@@ -181,8 +174,3 @@ def check_later_headers(columns: ColumnMap) -> pl.Series | None:
                 "in the first header's order, or in a file of their own."
             )
     return None
-
-
-def _ladder_rows(dates: pl.Series, header: int) -> pl.Series:
-    has_a_day = dates.str.contains(cells.HAS_A_DAY).fill_null(False)
-    return (pl.arange(len(dates), eager=True) >= header) & ~has_a_day

@@ -133,8 +133,7 @@ def put_winners_score_in_its_place(columns: ColumnMap) -> None:
 
 def _name_winners_from_letters(columns: ColumnMap) -> None:
     """W and L, in a column of their own or before the score, are said of the first team."""
-    letters = _letters(columns)
-    if letters is None:
+    if (letters := _letters(columns)) is None:
         return
     home, away = pl.lit(columns.cells["home"]), pl.lit(columns.cells["away"])
     winner = pl.when(letters.is_in(_WON)).then(home).when(letters.is_in(_LOST)).then(away)

@@ -3,70 +3,50 @@
 import csv
 import re
 from collections.abc import Mapping
-from typing import NamedTuple
+from contextlib import suppress
 
 import polars as pl
 
 from leaguecast.errors import LeaguecastError
-from leaguecast.reading.grammar.headings import header_score
 from leaguecast.reading.grid import (
     HEADER_WITHIN,
     NO_HEADER,
     Sheet,
     check_size,
-    names_columns_by_number,
+    find_header,
 )
 
 _SEPARATORS = ",;\t|"
-_SURELY_THE_HEADER = 5  # known headings in one line
-
-
-class _Header(NamedTuple):
-    line: int
-    headings: list[str]
-    separator: str
 
 
 def from_delimited(text: str, chosen: Mapping[str, str]) -> Sheet:
-    """`chosen` holds the headings that the user named, which help to find the header."""
-    top = text[:200_000].split("\n", HEADER_WITHIN)[:HEADER_WITHIN]
-    header = _find_header(top, chosen)
-    body = text[sum(len(line) + 1 for line in top[: header.line + 1]) :]
-    titles = top[: max(header.line, 0)]
-    above = [line.replace(header.separator, " ").strip('" ') for line in titles]
-    return Sheet(header.headings, _grid(body, header), header.line + 2, above=above)
-
-
-def _find_header(lines: list[str], chosen: Mapping[str, str]) -> _Header:
-    """The line, and the separator, that give the most known headings."""
-    best, best_score = None, 1
-    for number, line in enumerate(lines):
-        for separator in filter(line.__contains__, _SEPARATORS):
-            reader = csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True)
-            headings = next(reader)
-            if (score := header_score(headings, chosen)) > best_score:
-                best, best_score = _Header(number, headings, separator), score
-        if best_score >= _SURELY_THE_HEADER:
-            break
-    if best is not None:
-        return best
-    separator = max(_SEPARATORS, key=lines[0].count)
-    first_row = next(csv.reader([lines[0][:100_000]], delimiter=separator))
-    if len(first_row) < 2 or not names_columns_by_number(chosen):
+    """The separator is that which gives the header most known headings, or else most cells."""
+    top, found = text[:200_000].split("\n", HEADER_WITHIN)[:HEADER_WITHIN], {}
+    for mark in filter("".join(top).__contains__, _SEPARATORS):
+        readers = (
+            csv.reader([line[:100_000]], delimiter=mark, skipinitialspace=True) for line in top
+        )
+        if best := find_header(map(next, readers), chosen):
+            found[mark] = best
+    if not found:
         raise LeaguecastError(NO_HEADER)
-    return _Header(-1, [""] * len(first_row), separator)
+    separator = max(found, key=lambda mark: (found[mark].score, len(found[mark].headings)))
+    _, line, headings = found[separator]
+    body = text[sum(len(each) + 1 for each in top[: line + 1]) :]
+    above = [each.replace(separator, " ").strip('" ') for each in top[: max(line, 0)]]
+    return Sheet(headings, _grid(body, separator, len(headings), line + 2), line + 2, above=above)
 
 
-def _grid(body: str, header: _Header) -> pl.DataFrame:
-    separator, columns = header.separator, len(header.headings)
+def _grid(body: str, separator: str, columns: int, first_row: int) -> pl.DataFrame:
     line_count = body.count("\n") + (not body.endswith("\n"))
     check_size(line_count, columns)
-    if '"' in body and (f'{separator} "' in body or '" ' in body):  # spaces around quoted cells
-        body = body.replace(f'{separator} "', f'{separator}"')
-        body = re.sub(f'" +(?=[{re.escape(separator)}\n])', '"', body)
+    if '"' in body and re.search(f'"( |(?<=[{separator}] "))', body):  # spaces round quoted cells
+        body = re.sub(
+            f'" +(?=[{separator}\n])', '"', body.replace(f'{separator} "', f'{separator}"')
+        )
     # A first line of full width keeps polars from judging the width by the data.
     full_width = separator * columns + "\n"
-    try:
+    with suppress(pl.exceptions.PolarsError):
         grid = pl.read_csv(
             (full_width + body).encode(),
             has_header=False,
@@ -74,26 +54,17 @@ def _grid(body: str, header: _Header) -> pl.DataFrame:
             schema={str(at): pl.String for at in range(columns + 1)},
             truncate_ragged_lines=True,
         )[1:]
-    except pl.exceptions.PolarsError:
-        raise _stray_quote(body, header) from None
-    if grid.height < line_count and _has_swallowed_rows(grid, header):
-        raise _stray_quote(body, header)
-    return grid
-
-
-def _has_swallowed_rows(grid: pl.DataFrame, header: _Header) -> bool:
-    """Whether a quoted cell that runs over several lines holds what look like whole rows."""
-    separator = f"[{header.separator}]"
-    full_row = f"\n([^\n]*{separator}){{{len(header.headings) - 1}}}"
-    dated_row = f"\n[^\n]*\\d[^\n]*{separator}"
-    swallowed = pl.all().str.contains(f"{full_row}|{dated_row}")
-    return bool(grid.select(pl.any_horizontal(swallowed).any()).item())
-
-
-def _stray_quote(body: str, header: _Header) -> LeaguecastError:
-    cell = f'(?:"(?:[^"]|"")*+"|[^"{header.separator}]*+)'
-    sound = re.compile(f"{cell}(?:[{header.separator}]{cell})*+")
-    first_row = header.line + 2
+        if grid.height >= line_count or not _has_swallowed_rows(grid, separator):
+            return grid
+    cell = f'(?:"(?:[^"]|"")*+"|[^"{separator}]*+)'
+    sound = re.compile(f"{cell}(?:[{separator}]{cell})*+")
     lines = enumerate(body.split("\n"), first_row)
     row = next((at for at, line in lines if '"' in line and not sound.fullmatch(line)), first_row)
-    return LeaguecastError(f"row {row} has a stray quotation mark. Remove it, or close it.")
+    raise LeaguecastError(f"row {row} has a stray quotation mark. Remove it, or close it.")
+
+
+def _has_swallowed_rows(grid: pl.DataFrame, separator: str) -> bool:
+    """Whether a quoted cell that runs over several lines holds what look like whole rows."""
+    full_row = f"\n([^\n]*[{separator}]){{{grid.width - 2}}}"
+    dated_row = f"\n[^\n]*\\d[^\n]*[{separator}]"
+    return any(column.str.contains(f"{full_row}|{dated_row}").any() for column in grid)

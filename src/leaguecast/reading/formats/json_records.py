@@ -42,15 +42,12 @@ def _lists(document: Record) -> dict[str | None, list[Any]]:
     alike: dict[str | None, list[Any]] = {
         name: records
         for name, records in of_objects.items()
-        if 2 * len(records[0].keys() & fields) >= len(fields) and _is_dated(records[0])
+        if 2 * len(records[0].keys() & fields) >= len(fields)
+        if re.search("(?i)date|day|time", " ".join(records[0]))
     }
     if len(alike) > _MOST_LISTS:
         raise LeaguecastError(f"it has over {_MOST_LISTS} lists of matches. Join them into one.")
     return alike if main in alike and len(alike) > 1 else {None: lists[main]}
-
-
-def _is_dated(record: Record) -> bool:
-    return any(re.search("date|day|time", name.lower()) for name in record)
 
 
 def _sheet(records: list[Any], tab: str | None, title: str) -> Sheet:

@@ -5,7 +5,6 @@ import logging
 import re
 import zipfile
 import zlib
-from typing import NamedTuple
 
 import fastexcel
 import polars as pl
@@ -13,13 +12,12 @@ import polars as pl
 from leaguecast import limits
 from leaguecast.errors import LeaguecastError, suggest
 from leaguecast.reading.findings import shown
-from leaguecast.reading.grammar.headings import header_score
 from leaguecast.reading.grid import (
     HEADER_WITHIN,
     NO_HEADER,
     Sheet,
     check_size,
-    names_columns_by_number,
+    find_header,
 )
 from leaguecast.reading.options import Options
 
@@ -28,17 +26,13 @@ _FILLED_CELL = r'c (?:[^<>]* )?r="[A-Z]{1,3}\d+"(?:[^<>]*[^<>/])?>'
 _BROKEN_CELL = re.compile(r'<c r="([A-Z]{1,3})(\d+)"[^<>]* t="e".{0,999}?<v>(#[^<]*)</v>')
 
 
-class _BrokenFormula(NamedTuple):
-    """A cell such as #REF!, which the library gives as blank, like an unplayed match's score."""
-
-    row: int
-    column: int
-    text: str
+# Cells such as #REF!, by row and column. The library gives them as blank, like unplayed scores.
+Broken = dict[tuple[int, int], str]
 
 
 def from_workbook(data: bytes, options: Options) -> list[Sheet]:
     broken = _inspect(data) if data.startswith(b"PK") else {}
-    sheets, hidden = [], []
+    sheets, skipped = [], ""
     try:
         book = fastexcel.read_excel(data)
         tabs, chosen = book.sheet_names, options.sheet
@@ -46,43 +40,34 @@ def from_workbook(data: bytes, options: Options) -> list[Sheet]:
             raise LeaguecastError(f"it has no sheet '{chosen}'.{suggest(chosen, tabs)}")
         for tab in [chosen] if chosen else tabs:
             loaded = book.load_sheet(tab, header_row=None, skip_rows=0, dtypes="string")
-            sheet = _sheet(loaded.to_polars(), tab, broken.get(tabs.index(tab) + 1, []), options)
+            sheet = _sheet(loaded.to_polars(), tab, broken.get(tabs.index(tab) + 1, {}), options)
             if sheet and (chosen or loaded.visible == "visible"):
                 sheets.append(sheet)
             elif sheet:
-                hidden.append(tab)
+                skipped = f"sheet {shown(tab)} is hidden, and is read only if --sheet names it."
     except fastexcel.FastExcelError:
         raise LeaguecastError(_DAMAGED) from None
-    if hidden:
-        skipped = f"sheet {shown(hidden[0])} is hidden, and is read only if --sheet names it."
-        if not sheets:
-            raise LeaguecastError(skipped)
-        logging.getLogger("leaguecast").info("The workbook's %s", skipped)
     if not sheets:
-        raise LeaguecastError(NO_HEADER)
+        raise LeaguecastError(skipped or NO_HEADER)
+    if skipped:
+        logging.getLogger("leaguecast").info("The workbook's %s", skipped)
     return sheets
 
 
-def _sheet(
-    grid: pl.DataFrame, tab: str, formulas: list[_BrokenFormula], options: Options
-) -> Sheet | None:
+def _sheet(grid: pl.DataFrame, tab: str, formulas: Broken, options: Options) -> Sheet | None:
     """The sheet, if it has a header."""
     check_size(*grid.shape)
-    for row, column, text in formulas:
+    for (row, column), text in formulas.items():
         if row < grid.height and 0 <= column < grid.width and grid[row, column] is None:
             grid[row, column] = text
-    top = grid.head(HEADER_WITHIN).rows()
-    scores = [header_score(row, options.columns) for row in top]
-    if max(scores, default=0) < 2:
-        is_wanted = names_columns_by_number(options.columns)
-        return Sheet([""] * grid.width, grid, tab=tab) if is_wanted else None
-    header = scores.index(max(scores))
-    headings = [cell or "" for cell in top[header]]
-    above = [" ".join(filter(None, row)) for row in top[:header]]
-    return Sheet(headings, grid[header + 1 :], header + 2, tab, above)
+    top = [[cell or "" for cell in row] for row in grid.head(HEADER_WITHIN).rows()]
+    if (header := find_header(top, options.columns)) is None:
+        return None
+    above = [" ".join(row) for row in top[: max(header.line, 0)]]
+    return Sheet(header.headings, grid[header.line + 1 :], header.line + 2, tab, above)
 
 
-def _inspect(data: bytes) -> dict[int, list[_BrokenFormula]]:
+def _inspect(data: bytes) -> dict[int, Broken]:
     """Refuse a small file that would fill memory, and find each sheet's broken formulas."""
     broken = {}
     try:
@@ -101,20 +86,17 @@ def _inspect(data: bytes) -> dict[int, list[_BrokenFormula]]:
     return broken
 
 
-def _inspect_sheet(xml: str) -> list[_BrokenFormula]:
+def _inspect_sheet(xml: str) -> Broken:
     """Check that no far-flung cell makes the grid too large, and list the broken formulas."""
     filled = pl.Series([xml]).str.extract_all(_FILLED_CELL)[0]
     if filled.is_empty():
-        return []
+        return {}
     letters, rows = filled.str.extract_groups(r'r="([A-Z]+)(\d{1,18})').struct.unnest()
     columns = [_column_number(each) for each in letters.unique()]
     check_size(rows.cast(pl.Int64).top_k(1).item(), max(columns))
     found = _BROKEN_CELL.findall(xml)[:1000] if ' t="e"' in xml else []
     # The grid starts at the first column that has a cell.
-    return [
-        _BrokenFormula(int(row) - 1, _column_number(column) - min(columns), text)
-        for column, row, text in found
-    ]
+    return {(int(row) - 1, _column_number(at) - min(columns)): text for at, row, text in found}
 
 
 def _column_number(letters: str) -> int:

@@ -170,7 +170,7 @@ def key(heading: str) -> str:
     return re.sub(r"[?:#*\"]", "", "".join(words(heading[:200])))
 
 
-def heading_words(heading: str) -> list[str]:
+def heading_words(heading: str) -> tuple[str, ...]:
     """The words of `homeTeam`, `home.team` or `Home team`."""
     return words(re.sub(r"(?<=[a-z])(?=[A-Z])|[.:?]", " ", heading[:200]))
 
@@ -203,7 +203,7 @@ def places_of(keys: list[str], wanted: Mapping[str, tuple[str, ...]]) -> dict[st
     return {name: keys.index(found[0]) for name, found in present.items() if found}
 
 
-def header_score(cells: Sequence[str | None], chosen: Mapping[str, str]) -> int:
+def header_score(cells: Sequence[str], chosen: Mapping[str, str]) -> int:
     """How many of our columns a row names: the header is the row that names most."""
     named = {key(heading): name for name, heading in chosen.items()}
     meanings = {

@@ -95,6 +95,7 @@ def plain(text: str) -> str:
     return " ".join(words(without_years(text).replace(":", " ")))
 
 
+@lru_cache(maxsize=4096)
 def kind(text: str) -> Kind:
     name = plain(text)
     if _THE_LEAGUE.fullmatch(name):
@@ -115,6 +116,7 @@ def may_be_a_league(text: str, league: League) -> bool:
     return is_own(text, league) or kind(text) not in (Kind.CUP, Kind.FRIENDLY)
 
 
+@lru_cache(maxsize=4096)
 def sides_named(text: str) -> frozenset[str]:
     """Which of a club's sides a competition is for. It is empty for the first team's."""
     name = plain(text)
@@ -150,15 +152,9 @@ def identity(text: str) -> str:
 def matching(typed: str, names: list[str]) -> list[str]:
     """The names that a typed one could mean: itself or, failing that, any with all of its words."""
     wanted = _telling_words(typed)
-    tests = (
-        lambda name: plain(name) == plain(typed),
-        lambda name: _telling_words(name) == wanted,
-        lambda name: bool(wanted) and wanted <= _telling_words(name),
-    )
-    for test in tests:
-        if found := list(filter(test, names)):
-            return found
-    return []
+    same = [name for name in names if plain(name) == plain(typed)]
+    same = same or [name for name in names if _telling_words(name) == wanted]
+    return same or [name for name in names if wanted and wanted <= _telling_words(name)]
 
 
 def _telling_words(text: str) -> set[str]:

@@ -80,7 +80,6 @@ _FORMS = {
     f"({_FINAL}|[qsg]f) ?\\d?|play ?offs?|\\d(rd|th) place": Meaning(STAGE),
     REMARK: Meaning("a remark"),
 }
-_PATTERNS = {re.compile(f"(?:match |game )?(?:{form})"): each for form, each in _FORMS.items()}
 _OPPONENT = {"home": "away", "away": "home"}
 
 # Every form is short, or has one of these words. This spares a long file's remarks the forms.
@@ -145,7 +144,7 @@ def read_note(text: str, home: Sequence[str], away: Sequence[str]) -> Meaning | 
 def _forms_of(text: str) -> list[tuple[Meaning, dict[str, str]]]:
     """Each form that a text fits, with the words that stand where it has teams."""
     spaced = " ".join(words(re.sub("[:;!]", " ", text)))
-    fits = ((meaning, pattern.fullmatch(spaced)) for pattern, meaning in _PATTERNS.items())
+    fits = ((_FORMS[form], re.fullmatch(f"(?:match |game )?(?:{form})", spaced)) for form in _FORMS)
     return [(meaning, found.groupdict()) for meaning, found in fits if found]
 
 

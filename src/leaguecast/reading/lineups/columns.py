@@ -102,10 +102,8 @@ def find_columns(headings: list[str], chosen: Mapping[str, str]) -> SheetColumns
         if place not in labels and not _NO_STATISTIC.fullmatch(keys[place])
     }
     ours = {*HEADINGS, "player_number"} - {"minutes"}
-    plain = {
-        name: at for name, at in statistics.items() if name not in ours and name[0] not in "_^*"
-    }
-    return SheetColumns(layout, places, plain)
+    usable = [name for name in statistics if name not in ours and name[0] not in "_^*"]
+    return SheetColumns(layout, places, {name: statistics[name] for name in usable})
 
 
 def point_out_team_sheets(reading: Reading) -> None:

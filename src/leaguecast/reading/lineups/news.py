@@ -118,12 +118,10 @@ def _player(name: str, team: str | None, given: dt.date | None, stints: pl.DataF
         if found.height == 1:
             return int(found["player_number"][0])
     if found.height:
-        namesakes = found.select("player", "team").is_duplicated()
+        rows = found.select("player", "team", "_id", twin=found["player", "team"].is_duplicated())
         listed = [
             shown(with_id(player, key) if twin and key else f"{player} ({club})")
-            for (player, club, key), twin in zip(
-                found.select("player", "team", "_id").rows(), namesakes, strict=True
-            )
+            for player, club, key, twin in rows.rows()
         ]
         raise LeaguecastError(f"say which player you mean: {' or '.join(sorted(listed)[:_TOLD])}.")
     typed = f" {plain_name(name)} "
@@ -147,7 +145,5 @@ def _called(name: str, people: pl.DataFrame) -> pl.DataFrame:
     typed, current = plain_name(name), pl.col("current")
     whole, surname = pl.col("plain") == typed, pl.col("plain").str.ends_with(f" {typed}")
     formerly = pl.col("_spelling").list.contains(name.lower())
-    choices = (
-        people.filter(each) for each in (current & whole, current & surname, whole, formerly)
-    )
+    choices = map(people.filter, (current & whole, current & surname, whole, formerly))
     return next((found for found in choices if found.height), people.clear())

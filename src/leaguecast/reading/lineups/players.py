@@ -6,6 +6,7 @@ joined: each pair is a question.
 """
 
 import re
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -41,9 +42,8 @@ def with_player_numbers(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     grouped = frame.with_row_index("rows").group_by(_SPELL, maintain_order=True)
     spells = grouped.agg("rows", pl.first("_row", "date"), days=days)
     spell_of_row = np.empty(frame.height, np.uint32)
-    spell_of_row[spells["rows"].explode()] = np.arange(spells.height).repeat(
-        spells["rows"].list.len()
-    )
+    sizes = spells["rows"].list.len()
+    spell_of_row[spells["rows"].explode()] = np.arange(spells.height).repeat(sizes)
     spells = _with_numberings_apart(_as_answered(spells.drop("rows"), reading.options.players))
     spells = _without_shared_ids(spells, reading)
     spells = spells.with_row_index("person").with_columns(
@@ -126,19 +126,23 @@ def _without_shared_ids(spells: pl.DataFrame, reading: Reading) -> pl.DataFrame:
 class _Person:
     first: Row  # their first spell
     publishers: set[str] = field(default_factory=set)  # those that have an id for them
-    days: defaultdict[str, set[int]] = field(default_factory=lambda: defaultdict(set))  # by team
+    days: dict[str, list[int]] = field(default_factory=dict)  # in order, for each team
 
     def days_away(self, spell: Row, same_team: bool = False) -> float:
         """From their last match before a spell, for its team or for any, to that spell."""
         start: int = spell["days"][0]
         own = [days for team, days in self.days.items() if team == spell["team"] or not same_team]
-        earlier = [day for days in own for day in days if day <= start]
+        earlier = [days[at - 1] for days in own if (at := bisect(days, start))]
         return start - max(earlier, default=float("-inf"))
 
-    def clashes_with(self, team: str, days: set[int]) -> bool:
+    def clashes_with(self, team: str, days: list[int]) -> bool:
         """Whether they were on one of those sheets, or at another club on one of those weekends."""
-        near = {day + gap for day in days for gap in range(-_SAME_WEEKEND, _SAME_WEEKEND + 1)}
-        return any(own & (days if club == team else near) for club, own in self.days.items())
+        for club, own in self.days.items():
+            gap = 0 if club == team else _SAME_WEEKEND
+            overlapping = days[: bisect(days, own[-1] + gap)]
+            if any(bisect(own, day + gap) > bisect(own, day - gap - 1) for day in overlapping):
+                return True
+        return False
 
 
 class _Register:
@@ -157,7 +161,7 @@ class _Register:
             person.publishers.add(spell["publisher"])
         number: int = person.first["person"]
         self.by_name[spell["_plain"]][number] = person
-        person.days[spell["team"]].update(spell["days"])
+        person.days[spell["team"]] = sorted({*person.days.get(spell["team"], ()), *spell["days"]})
         return number
 
     def _holder_of_id(self, spell: Row) -> _Person | None:
@@ -178,7 +182,7 @@ class _Register:
             person
             for person in self.by_name[spell["_plain"]].values()
             if person.days_away(spell) < _RETIRED
-            if not person.clashes_with(spell["team"], set(spell["days"]))
+            if not person.clashes_with(spell["team"], spell["days"])
         ]
         possible.sort(key=lambda person: (person.days_away(spell, True), person.days_away(spell)))
         for person in possible:
@@ -188,9 +192,8 @@ class _Register:
                 name, new = spell["player"], with_id(spell["player"], spell["_id"])
                 one = answer("players", name, name, "one player")
                 two = answer("players", new, f"{name} 2", "two players")
-                self._ask(
-                    spell, f"{shown(new)} had another id at {spell['team']}.", True, [one, two]
-                )
+                doubt = f"{shown(new)} had another id at {spell['team']}."
+                self._ask(spell, doubt, True, [one, two])
                 return person
         return None
 

@@ -22,6 +22,13 @@ _STARTERS = ("quarterback", "pitcher")  # whom a file of matches may name, as `h
 _ALONE = 250  # days, which is longer than an off-season
 _TOLD = 20  # unknown teams
 _SHEET = ("date", "team")
+_DATE, _TEAM = map(pl.col, _SHEET)
+_STARTS_SHEET = _DATE.ne_missing(_DATE.shift()) | _TEAM.ne_missing(_TEAM.shift())
+_NO_SHEETS = "No team sheet is for any of these matches. Check their dates and teams."
+_NEWS_ALONE = (
+    "Team news needs earlier team sheets, to know what a player is worth. Give them with "
+    "--lineups, or say what the news is worth with --shift."
+)
 Named = tuple[str, Any]  # what to call a source, and its path or frame
 
 
@@ -51,13 +58,6 @@ def with_lineups(
     return replace(matches, lineups=Lineups(ordered, items, projected=starters.height > 0))
 
 
-_NO_SHEETS = "No team sheet is for any of these matches. Check their dates and teams."
-_NEWS_ALONE = (
-    "Team news needs earlier team sheets, to know what a player is worth. Give them with "
-    "--lineups, or say what the news is worth with --shift."
-)
-
-
 def _starters(matches: Matches, given: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """Sheets of one player each, for the matches that have none `given`."""
     columns = {*matches.frame.columns}
@@ -79,7 +79,8 @@ def _starters(matches: Matches, given: pl.DataFrame, reading: Reading) -> pl.Dat
         for side in ("home", "away")
     ]
     # A sheet is known by its day, so a double-header has none.
-    frame = pl.concat(sides).drop_nulls("player").unique(_SHEET, keep="none").sort(_SHEET)
+    frame = _in_order(pl.concat(sides).drop_nulls("player"))
+    frame = frame.filter(_STARTS_SHEET & _STARTS_SHEET.shift(-1, fill_value=True))
     frame = frame.join(given, _SHEET, "anti", maintain_order="left") if given.height else frame
     return frame.with_columns(position=blank, _competition=blank, _source=none, _row=none)
 
@@ -178,7 +179,7 @@ def _on_match_days(frame: pl.DataFrame, matches: Matches, reading: Reading) -> p
     """
     sides = _sides(matches.frame, "status")
     listed = sides.filter(pl.col("status").is_in(["played", "scheduled"])).select(_SHEET).unique()
-    given = frame.select(_SHEET).filter(_starts_sheet()).unique()
+    given = frame.select(_SHEET).filter(_STARTS_SHEET).unique()
     spans = sides.group_by("team").agg(first=pl.col("date").min(), last=pl.col("date").max())
     astray = given.join(listed, _SHEET, "anti").join(spans, "team")
     if astray.is_empty():
@@ -206,12 +207,6 @@ def _on_match_days(frame: pl.DataFrame, matches: Matches, reading: Reading) -> p
     return frame.drop("_moved", "_called_off", "_lost")
 
 
-def _starts_sheet() -> pl.Expr:
-    """Whether a row's date or team differs from that of the row above."""
-    date, team = pl.col("date"), pl.col("team")
-    return date.ne_missing(date.shift()) | team.ne_missing(team.shift())
-
-
 def _one_source_a_sheet(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """Where files have the same sheet, one with statistics says who played. Else the last wins."""
     any_number = pl.any_horizontal(False, pl.selectors.by_dtype(pl.Float32).is_not_null())
@@ -224,14 +219,15 @@ def _one_source_a_sheet(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
 
 def _in_order(frame: pl.DataFrame) -> pl.DataFrame:
     """By date and team. Many files are like that already."""
-    starts = frame.select(_SHEET).filter(_starts_sheet())
-    if starts.equals(starts.sort(_SHEET)):
-        return frame
-    return frame.sort(_SHEET, maintain_order=True)
+    day_before, team_before = _DATE.shift(), _TEAM.shift()
+    goes_back = (day_before > _DATE) | ((day_before == _DATE) & (team_before > _TEAM))
+    return (
+        frame.sort(_SHEET, maintain_order=True) if frame.select(goes_back.any()).item() else frame
+    )
 
 
 def _each_player_once(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
-    sheet = frame.select(_starts_sheet().cum_sum().cast(pl.Int64)).to_series()
+    sheet = frame.select(_STARTS_SHEET.cum_sum().cast(pl.Int64)).to_series()
     reading.once(
         frame.filter(sheet == sheet.shift(MAX_SHEET_PLAYERS)),
         "{team} have too many players on {date}: "

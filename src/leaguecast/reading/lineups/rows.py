@@ -27,9 +27,7 @@ _ABSENT = {"played": "0|false|no?", "didnotplay": "1|true|y(es)?", "status": _NO
 # A shirt's number before a full name, or a captain's or keeper's mark after a name.
 _DECORATION = re.compile(r"(?i)^#?\d\d?[.)]? (?=\D+ \D)|(?<=[^ ]) ?\((v?c|capt|captain|gk|wk)\)")
 # What the general reader needs to be told, to find the header of a file of team sheets.
-_HEADER_HINTS = {
-    f"home_{heading}": heading for headings in HEADINGS.values() for heading in headings
-}
+_HEADER_HINTS = {f"home_{heading}": heading for each in HEADINGS.values() for heading in each}
 
 
 def sheets_of(source: Any, chosen: Mapping[str, str] = {}) -> list[Sheet]:
@@ -87,9 +85,8 @@ def read_rows(sheet: Sheet, origin: Origin, reading: Reading) -> pl.DataFrame:
         }
     ).with_columns(*statistics)
     if "minutes" in columns.places:
-        frame = frame.with_columns(
-            minutes=cells.numbers(text("minutes"), _minutes).cast(pl.Float32).fill_nan(None)
-        )
+        minutes = cells.numbers(text("minutes"), _minutes)
+        frame = frame.with_columns(minutes=minutes.cast(pl.Float32).fill_nan(None))
     frame = _with_idle(_whole_rows(reading.rows_of(sheet, frame), reading))
     if columns.layout != OWN:  # a place on the ground this week says little of a player's part
         frame = frame.with_columns(position=pl.lit(None, pl.String))
@@ -112,9 +109,7 @@ def _names(name: pl.Series, first: pl.Series, last: pl.Series) -> pl.Series:
         surname = pl.lit(last).str.strip_chars().str.to_lowercase()
         lower = pl.lit(name).str.strip_chars().str.to_lowercase()
         has_surname = lower.str.contains(surname, literal=True) & lower.str.contains("[ ,]")
-        is_whole = surname.is_null() | (
-            pl.lit(first).is_null() & (has_surname | (lower == surname))
-        )
+        is_whole = surname.is_null() | ((has_surname | (lower == surname)) & first.is_null())
         joined = pl.concat_str(pl.coalesce(first, name), last, separator=" ", ignore_nulls=True)
         name = pl.select(pl.when(is_whole).then(name).otherwise(joined)).to_series()
     return cells.each_distinct(name, _bare_name)
@@ -145,16 +140,13 @@ def _minutes(text: str) -> float | None:
 
 def _statistics(sheet: Sheet, columns: SheetColumns) -> list[pl.Series]:
     """The columns that hold mostly numbers. Any other cell in them is unknown."""
-    named = [sheet.cells.to_series(at).alias(name) for name, at in columns.statistics.items()]
-    given = pl.DataFrame(
-        [each for each in named if each.dtype.is_numeric() or each.dtype == pl.String]
-    )
     found = []
-    for column, values in zip(
-        given, given.select(pl.all().cast(pl.Float32, strict=False)), strict=True
-    ):
-        if column.dtype == pl.String and values.null_count() > column.null_count():
-            values = cells.numbers(column).cast(pl.Float32).alias(column.name)
+    for name, place in columns.statistics.items():
+        column = sheet.cells.to_series(place).alias(name)
+        values = cells.numbers(column) if column.dtype == pl.String else column
+        if not values.dtype.is_numeric():
+            continue
+        values = values.cast(pl.Float32)
         if not np.abs(values.to_numpy()).max(initial=0) < _MAX_STATISTIC:
             values = values.set(~(values.abs() < _MAX_STATISTIC), None)
         if 2 * values.count() > column.count():

@@ -212,7 +212,7 @@ def _pair(ours: pl.DataFrame, theirs: pl.DataFrame, reading: Reading) -> pl.Data
         moved = taken.choose(_brought_forward(doubtful, union, reading.league), _gap)
         reading.once(
             theirs[moved["at_b"]],
-            "{home} v {away} on {date} is taken to be the match that another file "
+            "{match} on {date} is taken to be the match that another file "
             "lists on another date. If they are two matches, put both in one file.",
         )
     return pl.concat(taken.pairs)

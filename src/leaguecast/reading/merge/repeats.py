@@ -25,12 +25,9 @@ def check_repeats(frame: pl.DataFrame, reading: Reading, *, for_a_table: bool) -
     suspects = suspects.with_columns(_first=pl.col("_row").min().over(_SAME_RESULT))
     again = (pl.col("_row") > pl.col("_first")) & pl.col("home_score").is_not_null()
     twice = suspects.filter(again)
-    reading.errors_in(
-        twice,
-        frame.height,
-        "{home} v {away}, {home_score}-{away_score} on {date}, is listed "
-        "twice: see row {_first}. Delete one, or give each its own kick-off time.",
-    )
+    fault = "{match}, {home_score}-{away_score} on {date}, is listed twice: see row {_first}."
+    remedy = "Delete one, or give each its own kick-off time."
+    reading.errors_in(twice, frame.height, f"{fault} {remedy}")
     if for_a_table:
         _warn_of_playing_twice(suspects.remove(again), reading)
     return frame.join(twice, on=["_source", "_row"], how="anti", maintain_order="left")
@@ -91,9 +88,9 @@ def without_absent_teams(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
 def settle_winners(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """Fill `shootout_winner` and `awarded_to`, and make `overtime` a number."""
     for name in ("shootout_winner", "awarded_to"):
-        if frame[name].count():
+        if not ((frame[name] == frame["home"]) | (frame[name] == frame["away"])).all():
             frame = frame.with_columns(_team=team_named(pl.col(name)))
-            message = f"{name} is {{{name}!r}}." + " Name one side of {home} v {away}."
+            message = f"{name} is {{{name}!r}}." + " Name one side of {match}."
             is_neither = frame[name].is_not_null() & frame["_team"].is_null()
             frame = reading.refuse(frame, is_neither, message)
             frame = frame.with_columns(pl.col("_team").alias(name)).drop("_team")
@@ -102,9 +99,7 @@ def settle_winners(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     if "home_shootout" in frame.columns:
         shootout_winner.append(_side_with_more("shootout"))
     if "overtime" in frame.columns:  # as in 3-2 (SO)
-        shootout_winner.append(
-            pl.when(pl.col("overtime") == "shootout").then(_side_with_more("score"))
-        )
+        shootout_winner.append(pl.when(overtime="shootout").then(_side_with_more("score")))
     # A score that does not go with the award, such as 0-0, gives way to the league's walkover.
     misleading = awarded & _side_with_more("score").ne_missing(pl.col("awarded_to"))
     keeps_score = ~misleading | pl.col("awarded_to").is_null()

@@ -10,11 +10,11 @@ results can show. That is a fact about its headings, and is settled once, by its
 """
 
 import math
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 import polars as pl
 
+from leaguecast.matches.columns import TEAMS
 from leaguecast.odds.chances import LEAST_BOOK, MOST_BOOK
 from leaguecast.odds.offers import early
 from leaguecast.reading.findings import Reading, Row, fixture
@@ -44,7 +44,7 @@ _SURE = 6.0  # how clear a price's direction must be for the ratings to learn fr
 
 def without_wrong_prices(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """The matches with their wrong odds and lines blanked. Each stretch of them is a warning."""
-    if "home_odds" in frame.columns and "away_odds" in frame.columns:
+    if "home_odds" in frame and "away_odds" in frame and frame["home_odds"].count():
         frame = _without_impossible_odds(frame, reading)
         favour = (pl.col("away_odds") / pl.col("home_odds")).log()
         remedy = "Swap the home and away odds, or swap their headings if all are like this"
@@ -78,11 +78,8 @@ def _without_impossible_odds(frame: pl.DataFrame, reading: Reading) -> pl.DataFr
     reading.each(
         "warning",
         books.filter(wrong),
-        lambda row: (
-            f"the odds of {fixture(row)} are left out, because "
-            f"{', '.join(f'{row[name]:g}' for name in ODDS if row.get(name))} give chances that "
-            f"add up to {row['_book']:.0%}. Look for a mistyped price."
-        ),
+        "the odds of {match} are left out, because their chances add up to {_book:.0%}. "
+        "Look for a mistyped price.",
     )
     return _blanked(frame, wrong, (*ODDS, "odds_source"))
 
@@ -103,7 +100,7 @@ def _judged(
     used = frame.select("^(date|home|away|neutral|status|.*_score|.*_odds|home_line|_source|_row)$")
     rows = used.with_row_index("_index").sort("date", "home", "away")
     rows = rows.with_columns(_favour=favour).drop_nulls("_favour")
-    rows = rows.with_columns(_verdict=_against_earlier_prices(rows))
+    rows = rows.with_columns(_verdict=pl.Series(list(_against_earlier_prices(rows)), dtype=pl.Int8))
     for verdicts in (_by_whole_days(), _against_results(), _against_a_coin()):
         rows = rows.with_columns(_verdict=verdicts)
     wrong = rows.with_columns(_stretch=(pl.col("_verdict") == SOUND).rle_id())
@@ -151,9 +148,8 @@ def _warn(wrong: pl.DataFrame, reading: Reading, prices: str, remedy: str) -> No
         which = fixture(row)
         if row["_count"] != 1:
             which = f"{row['_count']:,} matches, from {which} on {row['date']} to {row['_last']},"
-        reason = (
-            f"{'many' if row['_verdict'] == MIXED else 'they'} are the wrong way round. {remedy}"
-        )
+        how_many = "many" if row["_verdict"] == MIXED else "they"
+        reason = f"{how_many} are the wrong way round. {remedy}"
         if not row["_reversed"]:
             reason = "they are far from these teams' earlier ones. Look for a mistyped price"
         return f"the {prices} of {which} are left out: {reason}."
@@ -161,36 +157,29 @@ def _warn(wrong: pl.DataFrame, reading: Reading, prices: str, remedy: str) -> No
     reading.each("warning", stretches, message)
 
 
-def _against_earlier_prices(rows: pl.DataFrame) -> pl.Series:
-    """A verdict on each `_favour`, the log odds of a home win, of rows in date order."""
-    hosted = ~pl.col("neutral").fill_null(False)
-    sides = rows.with_row_index().unpivot(["home", "away"], index=["index", "date"])
-    days = pl.col("date").to_physical().diff().over("value", order_by="index")
-    drift = _DRIFT_A_DAY * days + _OFF_SEASON * (days > _LONG_BREAK)
-    drifts = sides.select(pl.when(days <= _FORGOTTEN).then(drift)).to_series()
-    prices = rows.select("home", "away", "_favour", hosted)
-    prices = prices.with_columns(home_drift=drifts[: len(rows)], away_drift=drifts[len(rows) :])
-    return pl.Series(list(_one_by_one(prices)), dtype=pl.Int8)
-
-
-def _one_by_one(prices: pl.DataFrame) -> Iterator[int]:
-    """A verdict on each price, from ratings that follow the prices before it.
+def _against_earlier_prices(rows: pl.DataFrame) -> Iterator[int]:
+    """A verdict on each `_favour`, in date order, from ratings that follow the prices before it.
 
     `doubt` is the running log odds that the latest prices are reversed, as in Page's cumulative
     sum test. The ratings follow reversed prices the right way round, so that they can tell when
     the stretch ends.
     """
-    strength: defaultdict[str, float] = defaultdict(float)  # in log odds
-    variances: defaultdict[str, float] = defaultdict(float)
+    teams = pl.Enum(rows.select(TEAMS).to_series())
+    numbers = rows.select(pl.col("home", "away").cast(teams), "date").select(pl.all().to_physical())
+    columns = [*numbers, rows["_favour"], rows["neutral"].ne_missing(True)]
+    count = len(teams.categories)
+    strength, variances = [0.0] * count, [0.0] * count  # in log odds
+    last_day = [-math.inf] * count
     hosting, hosted = 0.0, 2
-    noise = _LEAST_NOISE
-    doubt = -_REVERSAL
-    for priced, row in enumerate(zip(*(each.to_list() for each in prices), strict=True), 1):
-        home, away, favour, at_home, home_drift, away_drift = row
-        home_variance = _NEW_TEAM if home_drift is None else variances[home] + home_drift
-        away_variance = _NEW_TEAM if away_drift is None else variances[away] + away_drift
+    noise, doubt = _LEAST_NOISE, -_REVERSAL
+    for priced, row in enumerate(zip(*(each.to_list() for each in columns), strict=True), 1):
+        home, away, day, favour, at_home = row
+        for team in (home, away):
+            days, last_day[team] = day - last_day[team], day
+            drift = _DRIFT_A_DAY * days + (_OFF_SEASON if days > _LONG_BREAK else 0)
+            variances[team] = _NEW_TEAM if days > _FORGOTTEN else variances[team] + drift
         expected = strength[home] - strength[away] + hosting * at_home
-        spread = home_variance + away_variance + 1
+        spread = variances[home] + variances[away] + 1
         variance = spread * noise
         error, reversed_error = favour - expected, -favour - expected
         verdict = SOUND
@@ -201,16 +190,16 @@ def _one_by_one(prices: pl.DataFrame) -> Iterator[int]:
             if doubt > 0:
                 verdict, error = REVERSED, reversed_error
             if error * error > _ASTRAY_SDS * _ASTRAY_SDS * variance:
-                verdict = ASTRAY
+                yield ASTRAY
+                continue
         yield verdict
 
-        if verdict != ASTRAY:
-            noise = max(noise + (error * error / spread - noise) / min(priced, 30), _LEAST_NOISE)
-        if verdict != ASTRAY and abs(doubt) >= _SURE:
-            strength[home] += error * home_variance / spread
-            strength[away] -= error * away_variance / spread
-            home_variance *= 1 - home_variance / spread
-            away_variance *= 1 - away_variance / spread
+        noise = max(noise + (error * error / spread - noise) / min(priced, 30), _LEAST_NOISE)
+        if abs(doubt) >= _SURE:
+            home_share, away_share = variances[home] / spread, variances[away] / spread
+            strength[home] += error * home_share
+            strength[away] -= error * away_share
+            variances[home] *= 1 - home_share
+            variances[away] *= 1 - away_share
             hosted += at_home
             hosting += at_home * error / min(hosted, 300)
-        variances[home], variances[away] = home_variance, away_variance

@@ -1,48 +1,35 @@
 """One small adapter for each publisher's layout. The rest of the reader names no publisher.
 
-To add a layout, write a file like `fbref.py` and list its adapter in `ADAPTERS`.
+To add a layout, write an adapter like `FBREF` in soccer.py, and list it in `ADAPTERS`.
 """
 
 from leaguecast.reading.grammar.headings import key
 from leaguecast.reading.grid import Sheet
-from leaguecast.reading.publishers import (
-    afl_tables,
-    aussportsbetting,
-    fbref,
-    fitzroy,
-    fixturedownload,
-    football_data,
-    football_data_org,
-    nested,
-    nflverse,
-    openfootball,
-    sports_reference,
-    sportsdataverse,
-    squiggle,
-)
+from leaguecast.reading.publishers import american, australian, fixturedownload, nested, soccer
 from leaguecast.reading.publishers.adapter import OWN, Adapter
+from leaguecast.reading.publishers.sportsdataverse import SCHEDULE
 
 ADAPTERS = (
-    squiggle.GAMES,
+    australian.SQUIGGLE,
     nested.MLB,
     nested.NHL,
     nested.RUGBY_DATA,
-    sportsdataverse.SCHEDULE,
+    SCHEDULE,
     fixturedownload.JSON,
     fixturedownload.CSV,
-    football_data.MAIN_LEAGUES,
-    football_data.NEW_LEAGUES,
-    football_data.NEW_LEAGUE_FIXTURES,
-    football_data_org.MATCHES,
-    afl_tables.BIG_LIST,
-    fitzroy.RESULTS,
-    fitzroy.FIXTURE,
-    fbref.SCORES_AND_FIXTURES,
-    aussportsbetting.WORKBOOK,
-    nflverse.GAMES,
-    sports_reference.BASKETBALL,
-    sports_reference.HOCKEY,
-    openfootball.RESULTS,
+    soccer.MAIN_LEAGUES,
+    soccer.NEW_LEAGUES,
+    soccer.NEW_LEAGUE_FIXTURES,
+    soccer.FOOTBALL_DATA_ORG,
+    australian.AFL_TABLES,
+    australian.FITZROY_RESULTS,
+    australian.FITZROY_FIXTURE,
+    soccer.FBREF,
+    australian.AUS_SPORTS_BETTING,
+    american.NFLVERSE,
+    american.BASKETBALL,
+    american.HOCKEY,
+    soccer.OPENFOOTBALL,
 )
 
 

@@ -46,10 +46,8 @@ def check_results(frame: pl.DataFrame, columns: ColumnMap, reading: Reading) -> 
             _check_not_listed_for_each_team(results)
     if {"home_behinds", "away_behinds", "home_goals", "away_goals"} <= set(frame.columns):
         off = [goals_and_behinds(side) != pl.col(f"{side}_score") for side in SIDES]
-        reading.once(
-            frame.filter(pl.any_horizontal(off)),
-            "the goals and behinds of {home} v {away} do not add up to its score.",
-        )
+        message = "the goals and behinds of {match} do not add up to its score."
+        reading.once(frame.filter(pl.any_horizontal(off)), message)
     _check_zeros_for_fixtures(frame, reading)
     _check_outlandish_scores(frame, reading)
 
@@ -132,21 +130,17 @@ def _check_outlandish_scores(frame: pl.DataFrame, reading: Reading) -> None:
     room = 10 if len(scores) >= 20 else 40  # a few matches say little of what is usual
     usual = next((low for low, high in pairwise(top) if high > 3 * low + room), None)
     if usual is not None:
-        reading.each(
-            "warning",
-            frame.filter(_PLAYED, pl.max_horizontal(_HOME, _AWAY) > usual),
-            lambda row: (
-                f"{fixture(row)} is {row['home_score']}-{row['away_score']}, far beyond the "
-                f"file's other scores, which reach {usual}. Correct it if it is mistyped."
-            ),
-        )
+        message = "{match} is {home_score}-{away_score}, far beyond the file's other scores, "
+        message += f"which reach {usual}. Correct it if it is mistyped."
+        is_beyond = pl.max_horizontal(_HOME, _AWAY) > usual
+        reading.each("warning", frame.filter(_PLAYED, is_beyond), message)
 
 
 def check_columns_left_out(frame: pl.DataFrame, columns: ColumnMap, reading: Reading) -> None:
     """Query the columns that look as if they change the table, and that the table does not use."""
     _check_undivided(frame.head(_ROWS_TRIED), columns, reading.options)
     has_bonus_rules = any(
-        "bonus" in name for era in reading.league.eras for name in era.points.model_fields_set
+        "bonus" in key for era in reading.league.eras for key in era.points.given()
     )
     for place in columns.spare_or_extra():
         heading = columns.sheet.headings[place]

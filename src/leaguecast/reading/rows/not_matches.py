@@ -7,6 +7,7 @@ import polars as pl
 
 from leaguecast import limits
 from leaguecast.errors import LeaguecastError
+from leaguecast.matches.columns import TEAMS
 from leaguecast.reading import cells
 from leaguecast.reading.columns.contents import TWO_TEAMS
 from leaguecast.reading.findings import Reading, fixture, involving, shown
@@ -24,10 +25,8 @@ _REMARK_AFTER_NAME = r"(?i)\s*[(\[](forfeit\w*|ff|withdr[ae]w\w*|w/o|walkover|de
 
 def check_team_count(teams: int) -> None:
     if teams > limits.MAX_TEAMS:
-        raise LeaguecastError(
-            f"{teams:,} teams are named, and the limit is {limits.MAX_TEAMS:,}. "
-            "Check that the home and away columns hold teams."
-        )
+        fault = f"{teams:,} teams are named, and the limit is {limits.MAX_TEAMS:,}."
+        raise LeaguecastError(f"{fault} Check that the home and away columns hold teams.")
 
 
 def with_tidy_teams(frame: pl.DataFrame) -> pl.DataFrame:
@@ -35,15 +34,11 @@ def with_tidy_teams(frame: pl.DataFrame) -> pl.DataFrame:
     if "teams" in frame.columns:
         frame = _with_sides_apart(frame)
     frame = _without_match_numbers(frame)
-    if frame.height > limits.MAX_TEAMS:
-        check_team_count(max(frame["home"].n_unique(), frame["away"].n_unique()))
-    frame = frame.with_columns(
-        cells.each_distinct(frame[name], cells.team if name in SIDES else cells.label)
-        for name in (*SIDES, "shootout_winner", "awarded_to")
-        if name in frame.columns
-    )
-    for side in SIDES:  # as in `Jets (forfeit)`
-        if frame[side].unique().str.contains(_REMARK_AFTER_NAME).any():
+    check_team_count(len(names := _names(frame)))
+    if changes := {name: tidy for name in names if (tidy := cells.team(name)) != name}:
+        frame = frame.with_columns(pl.col(SIDES).replace(changes))
+    if any(re.search(_REMARK_AFTER_NAME, name.strip()) for name in names):
+        for side in SIDES:  # as in `Jets (forfeit)`
             note = side + " " + pl.col(side).str.extract(_REMARK_AFTER_NAME)
             name = pl.col(side).str.replace(_REMARK_AFTER_NAME, "")
             frame = frame.with_columns(note.alias(f"_note_{side}"), name)
@@ -107,7 +102,7 @@ def matches_only(
 
 
 def _names(frame: pl.DataFrame) -> list[str]:
-    return pl.concat([frame[side] for side in SIDES]).unique().drop_nulls().to_list()
+    return frame.select(TEAMS.drop_nulls()).to_series().to_list()
 
 
 def _has_score(frame: pl.DataFrame) -> pl.Expr:

@@ -18,12 +18,8 @@ _NO_PRICE = r"(?i)^\W*(n/?a|nan|null|none|tb[acd]|off|x|0(\.0*)?)?\W*$"  # as go
 
 
 def with_prices(frame: pl.DataFrame, columns: ColumnMap, adapter: Adapter) -> pl.DataFrame:
-    """The frame with its odds, lines and extra `home_*` and `away_*` columns as numbers."""
-    texts = frame
-    for market in (*MARKET_COLUMNS, ["home_line"]):
-        frame = frame.with_columns(_prices([frame[name] for name in market if name in frame]))
-    frame = _with_extra_numbers(_with_unusable_text(frame, texts), columns)
-
+    """The frame with a publisher's prices, and extra `home_*` and `away_*` columns, as numbers."""
+    frame = _with_extra_numbers(frame, columns)
     if offers := _offers(columns, ODDS, list(adapter.odds.values())):
         books = list(adapter.odds)
         named = [offer.struct.with_fields(odds_source=pl.lit(books[at])) for at, offer in offers]
@@ -48,27 +44,21 @@ def _with_extra_numbers(frame: pl.DataFrame, columns: ColumnMap) -> pl.DataFrame
     return frame
 
 
-def _with_unusable_text(frame: pl.DataFrame, texts: pl.DataFrame) -> pl.DataFrame:
-    """With `_unusable_price`: a cell that was meant as a price, and could not be read."""
-    lost = []
-    for name in frame.columns:
-        is_price = name.endswith(("_odds", "_line")) and name in HEADINGS
-        if is_price and frame[name].null_count() > texts[name].null_count():
-            is_lost = frame[name].is_null() & ~texts[name].str.contains(_NO_PRICE)
-            lost.append(pl.when(is_lost).then(texts[name]))
-    return frame.with_columns(_unusable_price=pl.coalesce(lost)) if lost else frame
-
-
-def warn_of_unusable_prices(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
-    """Name the prices that were left blank, once the rows have their teams."""
-    if "_unusable_price" not in frame:
-        return frame
+def with_own_prices(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
+    """The prices under our own headings as numbers, with a warning of any that cannot be read."""
+    texts, lost = frame.select(pl.col(pl.String)), []
+    for market in (*MARKET_COLUMNS, ["home_line"]):
+        if given := [texts[name] for name in market if name in texts]:
+            frame = frame.with_columns(_prices(given))
+        for text in (each for each in given if each.count() > frame[each.name].count()):
+            is_lost = frame[text.name].is_null() & ~text.str.contains(_NO_PRICE)
+            lost.append(pl.when(is_lost).then(text))
     reading.once(
-        frame.drop_nulls("_unusable_price"),
-        "the price {_unusable_price!r} of {home} v {away} is left out. Write a "
+        frame.with_columns(_lost=pl.coalesce(*lost, None)).drop_nulls("_lost"),
+        "the price {_lost!r} of {match} is left out. Write a "
         "line as a number, and odds as 2.5, 3/2 or +150, the same way throughout a column.",
     )
-    return frame.drop("_unusable_price")
+    return frame
 
 
 def _offers(
@@ -96,7 +86,7 @@ def _offers(
 def _cells(columns: ColumnMap, name: str, heading: str | float) -> pl.Series:
     if isinstance(heading, str):
         return columns.take(heading, name).alias(name)
-    return pl.repeat(heading, columns.sheet.cells.height, eager=True).alias(name)
+    return pl.repeat(str(heading), columns.sheet.cells.height, eager=True).alias(name)
 
 
 def _prices(columns: list[pl.Series]) -> list[pl.Expr]:

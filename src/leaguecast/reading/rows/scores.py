@@ -1,8 +1,8 @@
 """A row's scores and other counts as numbers, from whichever cells hold them."""
 
+import math
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from functools import partial
 
 import polars as pl
@@ -11,11 +11,9 @@ from leaguecast import limits
 from leaguecast.reading import cells
 from leaguecast.reading.findings import (
     DATED_FIXTURE,
-    LISTED,
     Reading,
     Row,
     dated_fixture,
-    fixture,
     shown,
 )
 from leaguecast.reading.grammar import notes, score_cells
@@ -31,6 +29,7 @@ _SCORE_THEN_WORDS = re.compile(r"(\d+(?: ?[-:] ?\d+)?)? ?\(?([^\d]+?)\)? ?(\d+ ?
 _LETTERS = {"f": "forfeit", "f-f": "double forfeit", "h-w": "away ff", "a-w": "home ff"}
 _FATES = ("w", "l", "win", "loss")  # which stand opposite a forfeit
 _CALLED_OFF = ("postponed", "cancelled", "abandoned")
+_EXTRA_TIME = [("added", "they add to the score"), ("included", "the higher is the final score")]
 _SLIPS = {  # what a cell that is no score may start with, and what to say of it
     r"\d{4}-\d\d-\d\d|\d\d?-[a-z]{3}|[a-z]{3}-\d|\d+/\d+/|\d+:\d\d:": (
         ": a spreadsheet made it a date. Format the column as text and retype it."
@@ -47,10 +46,7 @@ def with_scores(frame: pl.DataFrame, reading: Reading, *, away_first: bool) -> p
     if "score" in frame.columns:
         frame = _without_clocks(frame, reading)
     frame = _with_words_as_notes(frame)
-    counts = _read_counts(frame, SIDES[::-1] if away_first else SIDES, reading)
-    unusable = _report_unusable(frame, counts, reading)
-    frame = frame.drop(_ONE_CELL, strict=False).with_columns(**counts.values)
-    frame = frame.remove(unusable).cast(dict.fromkeys(counts.values, pl.Int32))
+    frame = _with_counts(frame, SIDES[::-1] if away_first else SIDES, reading)
     if "home_score" not in frame.columns:
         counted = "home_behinds" in frame.columns and "home_goals" in frame.columns
         frame = frame.with_columns(
@@ -85,12 +81,8 @@ def _without_clocks(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     colons = texts.filter(texts.str.contains(":", literal=True))
     if colons.is_empty() or not colons.str.contains(r"^\s*[012]?\d:(00|15|30|45)\s*$").all():
         return frame
-    return reading.refuse(
-        frame,
-        pl.col("score").is_in(colons.to_list()),
-        "score is {score!r}, which looks like a time. "
-        "Leave it blank if unplayed, or write it like 3-1.",
-    )
+    message = "score is {score!r}, which looks like a time. Leave it blank, or write it like 3-1."
+    return reading.refuse(frame, pl.col("score").is_in(colons.to_list()), message)
 
 
 def _split_words(text: str) -> tuple[str | None, str | None]:
@@ -136,39 +128,39 @@ def _note_from_both(both: str) -> str | None:
     return f"walkover to {walkovers[0]}" if len(walkovers) == 1 else home or away or None
 
 
-@dataclass
-class _Counts:
-    """The numbers read so far, and for each the column whose text gave it."""
-
-    values: dict[str, pl.Series] = field(default_factory=dict)
-    typed_in: dict[str, str] = field(default_factory=dict)
-
-    def add(self, found: pl.DataFrame, source: str) -> None:
-        for column in found:
-            self.values[column.name] = column.fill_null(self.values.get(column.name, column))
-            self.typed_in.setdefault(column.name, source)
-
-
-def _read_counts(frame: pl.DataFrame, order: tuple[str, ...], reading: Reading) -> _Counts:
-    counts = _Counts()
-    for name in filter(frame.columns.__contains__, COUNT_COLUMNS):
-        side, _, count = name.partition("_")
-        numbers = cells.numbers(frame[name])
-        if count == "score" and numbers.is_nan().any():
-            counts.add(_spread(frame[name], lambda text: (side_score(text),), side), name)
-        else:
-            counts.add(numbers.to_frame(), name)
-    for name in filter(frame.columns.__contains__, _ONE_CELL):
-        found = _spread(frame[name], both_scores, *order)
-        if name != "score":
-            found = found.select(pl.col("^.*_score$").name.replace("score", _ONE_CELL[name]))
-            if not found.to_series().count():
-                continue
-        elif "home_score" in counts.values:
+def _with_counts(frame: pl.DataFrame, order: tuple[str, ...], reading: Reading) -> pl.DataFrame:
+    """A row with a count that is no whole number within the limit is an error."""
+    counts: dict[str, pl.Series] = {}
+    unusable = pl.repeat(False, frame.height, eager=True)
+    for name in filter(frame.columns.__contains__, (*COUNT_COLUMNS, *_ONE_CELL)):
+        found = _counts_in(frame[name], order)
+        if name == "score" and "home_score" in counts:
             found = found.fill_nan(None)
             _check_agreement(frame, found, counts, reading)
-        counts.add(found, name)
-    return counts
+        for column in found:
+            wrong = (column < 0) | (column > limits.MAX_SCORE) | (column % 1 != 0)
+            if wrong.any():
+                fresh = wrong.fill_null(False) & ~unusable
+                reading.errors_in(frame.filter(fresh), frame.height, partial(_complaint, name))
+                unusable |= fresh
+            whole, earlier = column.cast(pl.Int32, strict=False), counts.get(column.name)
+            counts[column.name] = whole if earlier is None else whole.fill_null(earlier)
+    return frame.drop(_ONE_CELL, strict=False).with_columns(**counts).remove(unusable)
+
+
+def _counts_in(column: pl.Series, order: tuple[str, ...]) -> pl.DataFrame:
+    """The numbers that one column's cells hold, under our names. NaN marks other text."""
+    if column.name in _ONE_CELL:
+        found = _spread(column, both_scores, *order)
+        if column.name == "score":
+            return found
+        found = found.select(pl.col("^.*_score$").name.replace("score", _ONE_CELL[column.name]))
+        return found if found.to_series().count() else pl.DataFrame()
+    side, _, count = column.name.partition("_")
+    numbers = cells.numbers(column)
+    if count == "score" and math.isnan(numbers.sum()):
+        return _spread(column, lambda text: (side_score(text),), side)
+    return numbers.to_frame()
 
 
 def _spread(
@@ -185,30 +177,17 @@ def _spread(
 
 
 def _check_agreement(
-    frame: pl.DataFrame, found: pl.DataFrame, counts: _Counts, reading: Reading
+    frame: pl.DataFrame, found: pl.DataFrame, counts: dict[str, pl.Series], reading: Reading
 ) -> None:
     """A score in one cell must be the one that the row's own score columns give."""
-    home, away = (found[f"{side}_score"] != counts.values[f"{side}_score"] for side in SIDES)
+    home, away = (found[f"{side}_score"] != counts[f"{side}_score"] for side in SIDES)
     reading.errors_in(
         frame.filter(home | away),
         frame.height,
-        "{home} v {away} has the score {score!r}, but {home_score!r} "
+        "{match} has the score {score!r}, but {home_score!r} "
         "for the home side and {away_score!r} for the away side. Correct one, or "
         "say which to read with --column score=HEADING or --column home_score=HEADING.",
     )
-
-
-def _report_unusable(frame: pl.DataFrame, counts: _Counts, reading: Reading) -> pl.Series:
-    """Which rows have a count that is no whole number within the limit. Each is an error."""
-    unusable = pl.repeat(False, frame.height, eager=True)
-    for name, column in counts.values.items():
-        wrong = (column < 0) | (column > limits.MAX_SCORE) | (column != column.floor())
-        if wrong.any():
-            fresh = wrong.fill_null(False) & ~unusable
-            complaint = partial(_complaint, counts.typed_in[name])
-            reading.errors_in(frame.filter(fresh), frame.height, complaint)
-            unusable |= fresh
-    return unusable
 
 
 def _complaint(column: str, row: Row) -> str:
@@ -236,8 +215,13 @@ def _with_extra_time(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
         reading.options.extra_time, default=None, return_dtype=pl.String
     )
     odd_one = (below_score & (lead <= 0)) | (could_be_total & (lead == 0))
-    for row in frame.filter(odd_one, said.is_null()).head(LISTED).iter_rows(named=True):
-        _ask_about_extra_time(row, reading)
+    reading.each(
+        "error",
+        frame.filter(odd_one, said.is_null()),
+        "{match} is {home_score}-{away_score}, with {home_extra_time}-{away_extra_time} for extra "
+        "time, unlike other rows. Correct it, or say what it means.",
+        lambda row: [answer("extra_time", dated_fixture(row), *each) for each in _EXTRA_TIME],
+    )
     alone = (said == "added").fill_null(lead > 0)
     adds = any_goals & ((home == away) | said.is_not_null())
     is_total = ~below_score & (home_extra + away_extra > home + away)
@@ -256,18 +240,6 @@ def _with_extra_time(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
         overtime=pl.coalesce(overtime, pl.when(went_on).then(pl.lit("overtime"))),
     )
     return frame.drop("home_extra_time", "away_extra_time")
-
-
-def _ask_about_extra_time(row: Row, reading: Reading) -> None:
-    score, extra = (f"{row[f'home_{n}']}-{row[f'away_{n}']}" for n in ("score", "extra_time"))
-    choices = {"added": "those goals add to the score", "included": "the higher is the final score"}
-    reading.at(
-        "error",
-        row,
-        f"{fixture(row)} is {score}, with {extra} for extra time, unlike other rows. "
-        "Correct it, or say what it means.",
-        [answer("extra_time", dated_fixture(row), *choice) for choice in choices.items()],
-    )
 
 
 def _without_penalty_goals(frame: pl.DataFrame) -> pl.DataFrame:

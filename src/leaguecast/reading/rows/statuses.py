@@ -229,13 +229,13 @@ def _with_winners_checked(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame
     frame = reading.refuse(
         frame,
         winner.is_not_null() & (_STATUS == "scheduled"),
-        "{home} v {away} has the winner {winner!r}, but no score. Ratings and "
+        "{match} has the winner {winner!r}, but no score. Ratings and "
         "tables need scores. Give the score or, if it was not played, the status awarded.",
     )
     loser = pl.when(_HOME < _AWAY).then("home").when(_AWAY < _HOME).then("away")
     reading.once(
         frame.filter(played, winner == loser),
-        "{home} v {away} is read as {home_score}-{away_score}, though its winner "
+        "{match} is read as {home_score}-{away_score}, though its winner "
         "is given as {winner!r}. Correct one, or give it the status awarded.",
     )
     said = frame.get_column("shootout_winner", default=None)
@@ -250,20 +250,16 @@ def _with_winners_checked(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame
 def _without_contradictions(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     counts = _STATUS.is_in(["played", "awarded"])
     both = "Give both scores, or neither if it is unplayed."
+    no_score = "is marked as played, but has no score. Give it, clear the status, or say where the "
+    no_score += "scores are with --column home_score=HEADING --column away_score=HEADING."
+    to_come = _STATUS.is_in(["scheduled", "postponed"])
     for wrong, fault in (
         (counts & _HOME.is_null() & _AWAY.is_not_null(), "lacks a score for {home}. " + both),
         (counts & _AWAY.is_null() & _HOME.is_not_null(), "lacks a score for {away}. " + both),
-        (
-            (_STATUS == "played") & _HOME.is_null(),
-            "is marked as played, but has no score. Give it, clear the status, or say where the "
-            "scores are with --column home_score=HEADING --column away_score=HEADING.",
-        ),
-        (
-            _STATUS.is_in(["scheduled", "postponed"]) & REAL_SCORE,
-            "is {status} but has a score. Clear the status or the score.",
-        ),
+        ((_STATUS == "played") & _HOME.is_null(), no_score),
+        (to_come & REAL_SCORE, "is {status} but has a score. Clear the status or the score."),
     ):
-        frame = reading.refuse(frame, wrong, "{home} v {away} " + fault)
+        frame = reading.refuse(frame, wrong, "{match} " + fault)
     return frame
 
 

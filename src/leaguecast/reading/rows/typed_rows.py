@@ -11,7 +11,7 @@ from leaguecast.leagues.seasons import tidy_label
 from leaguecast.reading import cells
 from leaguecast.reading.column_map import ColumnMap
 from leaguecast.reading.columns.find import MissingColumns, find_columns
-from leaguecast.reading.columns.score_columns import away_score_first, require_scores_to_be_named
+from leaguecast.reading.columns.score_columns import away_score_first
 from leaguecast.reading.columns.sections import check_later_headers, with_section_columns
 from leaguecast.reading.findings import Origin, Reading, Row, fixture, shown
 from leaguecast.reading.grammar.headings import HEADINGS, ZONE, ZONE_OF, heading_words
@@ -23,13 +23,13 @@ from leaguecast.reading.questions import option
 from leaguecast.reading.rows.dates import local_date, read_dates, with_years
 from leaguecast.reading.rows.doubts import check_columns_left_out, check_results
 from leaguecast.reading.rows.not_matches import matches_only, with_both_teams, with_tidy_teams
-from leaguecast.reading.rows.prices import warn_of_unusable_prices, with_prices
+from leaguecast.reading.rows.prices import with_own_prices, with_prices
 from leaguecast.reading.rows.scores import with_scores
 from leaguecast.reading.rows.statuses import ASIDE, with_statuses
 
 _SAME_MATCH = ("date", "home", "away", "home_score", "away_score")
 _PLAIN_LABELS = ["stage", "round_name", "competition", "division", "age_group", "gender"]
-_PLAIN_LABELS += ["match_type", "group", "odds_source"]
+_PLAIN_LABELS += ["match_type", "group", "odds_source", "shootout_winner", "awarded_to"]
 # As in `Neutral`, `Neutral venue - Hythe` and `Hythe (N)`.
 _CALLED_NEUTRAL = (
     rf"(?i)^{cells.NEUTRAL_GROUND}(\.?$| ?[-–:,] ?)"
@@ -56,9 +56,8 @@ def read_sheets(found: list[Sheet], file: Origin, reading: Reading) -> list[pl.D
     for name, reason in passed_over:
         reading.add("warning", f"not read, as {reason}", name)
     if len(frames) > 1:
-        logging.getLogger("leaguecast").info(
-            "%s: reading %d sheets. To read one, use --sheet.", file.name, len(frames)
-        )
+        notice = f"{file.name}: reading {len(frames)} sheets. To read one, use --sheet."
+        logging.getLogger("leaguecast").info(notice)
     return [frame for frame in frames if frame.height]
 
 
@@ -67,8 +66,6 @@ def _read_rows(sheet: Sheet, origin: Origin, reading: Reading) -> pl.DataFrame:
     if adapter is OWN:
         sheet = with_section_columns(sheet)
     columns = find_columns(sheet, adapter, reading.options)
-    if adapter is OWN:
-        require_scores_to_be_named(columns)
     origin.layout = adapter.name
     notes = {
         f"_note_{place}" + ("" if columns.keys[place] in HEADINGS["notes"] else ASIDE): texts
@@ -88,7 +85,7 @@ def _read_rows(sheet: Sheet, origin: Origin, reading: Reading) -> pl.DataFrame:
     )
     frame = _with_dates(frame, columns, adapter, reading)
     frame = with_both_teams(frame, reading)
-    frame = warn_of_unusable_prices(frame, reading)
+    frame = with_own_prices(frame, reading)
     frame = _with_labels(frame, reading)
     away_first = adapter is OWN and away_score_first(columns)
     frame = with_scores(frame, reading, away_first=away_first)
@@ -236,11 +233,8 @@ def _with_year_as_season(frame: pl.DataFrame) -> pl.DataFrame:
 def _with_neutral(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     if "neutral" in frame.columns:
         frame = frame.with_columns(_flag=cells.each_distinct(frame["neutral"], cells.flag))
-        frame = reading.refuse(
-            frame,
-            pl.col("_flag") == cells.UNREADABLE,
-            "neutral is {neutral!r}. Write true or false.",
-        )
+        unread = frame["_flag"] == cells.UNREADABLE
+        frame = reading.refuse(frame, unread, "neutral is {neutral!r}. Write true or false.")
         frame = frame.with_columns(neutral=pl.col("_flag") == "True").drop("_flag")
     if "venue" in frame.columns and frame["venue"].unique().str.contains(_CALLED_NEUTRAL).any():
         venue, said = pl.col("venue"), frame.get_column("neutral", default=None)

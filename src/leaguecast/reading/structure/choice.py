@@ -1,6 +1,5 @@
 """Choosing one of the files' competitions, its adjustments, and which others remain as history."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -37,7 +36,7 @@ class Choice(NamedTuple):
     name: str | None  # None where there is only one, or where none need be chosen yet
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Entry:
     """One of the competitions in the files."""
 
@@ -74,7 +73,7 @@ def choose(frame: pl.DataFrame, reading: Reading) -> Choice | None:
     if frame["competition"].n_unique() == 1:
         return _the_only_one(frame, asked, reading)
     entries = _entries_of(frame)
-    _record(entries, reading, "not chosen")
+    _record(entries, reading, "not chosen", {})
     own = [entry for entry in entries if labels.is_own(entry.name, reading.league)]
     if asked:
         is_its_name = labels.plain(asked) == labels.plain(reading.league.name)
@@ -106,9 +105,7 @@ def _ask(entries: list[_Entry], reading: Reading, together: str) -> None:
     )
 
 
-def _record(
-    entries: list[_Entry], reading: Reading, use: str, uses: Mapping[str, str] = {}
-) -> None:
+def _record(entries: list[_Entry], reading: Reading, use: str, uses: dict[str, str]) -> None:
     reading.competitions = [
         (entry.name, entry.matches, len(entry.teams), uses.get(entry.name, use))
         for entry in entries
@@ -174,9 +171,7 @@ def _plain_from_the_file(entries: list[_Entry], league: League) -> list[_Entry]:
 
 def _may_be_part_of(main: _Entry, entry: _Entry) -> bool:
     unknown = labels.kind(entry.name) == Kind.UNKNOWN and not labels.sides_named(entry.name)
-    return (
-        unknown and entry.teams <= main.teams and not entry.seasons.keys().isdisjoint(main.seasons)
-    )
+    return unknown and entry.teams <= main.teams and bool(entry.seasons.keys() & main.seasons)
 
 
 def _can_wait(frame: pl.DataFrame, entries: list[_Entry]) -> bool:
@@ -190,9 +185,7 @@ def _can_wait(frame: pl.DataFrame, entries: list[_Entry]) -> bool:
         grades = [entry.teams for entry in entries if labels.division_named(entry.name)]
         return Kind.THE_LEAGUE not in kinds and sum(map(len, grades)) == len(set().union(*grades))
     if frame["_pool"].max():
-        return (
-            "group" in frame.columns or not frame.filter(season=latest_season(frame))["_pool"].max()
-        )
+        return "group" in frame or not frame.filter(season=latest_season(frame))["_pool"].max()
     has_a_league = Kind.THE_LEAGUE in kinds or kinds[0] == Kind.DIVISION
     return not has_a_league and _are_mostly_occasional(entries)
 
@@ -214,9 +207,8 @@ def _all_together(frame: pl.DataFrame, entries: list[_Entry], reading: Reading) 
     _record(entries, reading, "ratings and tips", dict.fromkeys(others, "not used"))
     if others:
         message = f"{shown(others[0])} has other teams than the latest season, and is left out."
-        reading.add(
-            "warning", message, None, [option("competition", e.name) for e in entries[:_LISTED]]
-        )
+        answers = [option("competition", entry.name) for entry in entries[:_LISTED]]
+        reading.add("warning", message, answers=answers)
     frame = reading.set_aside(frame, pl.col("competition").is_in(others), "another competition")
     return Choice(frame, frame.clear(), None)
 
@@ -251,7 +243,7 @@ def _useful_as_history(
     waiting = [
         entry
         for entry in entries
-        if entry not in picked and entry.results
+        if entry.results and entry not in picked
         if not (in_a_league and labels.kind(entry.name) == Kind.FRIENDLY)
         if labels.sides_named(entry.name) == labels.sides_named(picked[0].name)
     ]
@@ -276,12 +268,8 @@ def _are_other_sides(frame: pl.DataFrame, one: _Entry, other: _Entry) -> bool:
         return True
     if Kind.CUP in (labels.kind(one.name), labels.kind(other.name)):
         return False
-    days = [
-        frame.filter(competition=entry.name)
-        .unpivot(["home", "away"], index="date")
-        .drop("variable")
-        for entry in (one, other)
-    ]
+    own_rows = (frame.filter(competition=entry.name) for entry in (one, other))
+    days = [rows.unpivot(["home", "away"], index="date") for rows in own_rows]
     both = days[0].join(days[1], on=["date", "value"], how="semi").height
     return both >= _ENOUGH and 2 * both > min(map(len, days))
 

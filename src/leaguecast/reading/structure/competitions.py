@@ -1,7 +1,8 @@
 """Each row's competition: from its columns, its round, its source's name or the pattern of play."""
 
 import re
-from collections.abc import Sequence, Set
+from collections import defaultdict
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import PurePath
@@ -16,7 +17,6 @@ from leaguecast.reading import cells
 from leaguecast.reading.findings import Origin, Reading, Row, shown
 from leaguecast.reading.grammar import labels
 from leaguecast.reading.grammar.labels import Kind
-from leaguecast.reading.options import Options
 from leaguecast.reading.questions import answer
 from leaguecast.reading.structure.stages import ON_THE_TABLE
 
@@ -25,7 +25,6 @@ _IDLE_WORDS = re.compile(r"(?i)\b(results?|fixtures?|scores?|matches|games|draw|
 
 _ENOUGH = 4  # results, for a pattern in them to count
 _PART = ("season", "_source", "_pool", "competition")
-_SCORES = ("home_score", "away_score")
 _MATCHES_EACH = 3  # after this many, teams that have not crossed paths are being kept apart
 
 
@@ -89,8 +88,6 @@ def _playoff_of(name: str, league: League) -> str | None:
 
 def with_cups_from_rounds(frame: pl.DataFrame, league: League) -> pl.DataFrame:
     """Move to a cup the matches whose round or stage names one, unless they are the playoffs."""
-    if not frame["_stage_label"].count():
-        return frame
     own_rounds = {labels.plain(tie.round) for ties in league.brackets.values() for tie in ties}
     cups = [
         text
@@ -111,9 +108,8 @@ def with_cups_from_rounds(frame: pl.DataFrame, league: League) -> pl.DataFrame:
         frame["competition"], lambda text: labels.may_be_a_league(text, league), pl.Boolean
     )
     moved = in_a_cup & pl.lit(a_league).fill_null(True)
-    return frame.with_columns(
-        competition=pl.when(moved).then(pl.lit("Cup")).otherwise("competition")
-    )
+    competition = pl.when(moved).then(pl.lit("Cup")).otherwise("competition")
+    return frame.with_columns(competition=competition)
 
 
 def _short_name(origin: Origin, origins: Sequence[Origin]) -> str:
@@ -146,7 +142,7 @@ class _Part:
     teams: set[str]
     matches: int
     results: int
-    rows: list[int]  # their places in the frame
+    rows: Ints  # their places in the frame
     name: str | None  # its competition, once that is known
 
 
@@ -155,19 +151,19 @@ def with_unlabelled_placed(frame: pl.DataFrame, reading: Reading) -> pl.DataFram
     frame = _with_pools(frame, reading)
     named, sources = frame["competition"].n_unique(), frame["_source"].n_unique()
     is_labelled = not frame["competition"].has_nulls()
-    if not frame["_pool"].max() and (
-        named == sources == 1 or (is_labelled and 1 in (named, sources))
-    ):
+    is_plain = named == sources == 1 or (is_labelled and 1 in (named, sources))
+    if is_plain and not frame["_pool"].max():
         return frame
     parts = _parts(frame)
     if named == 1 and len(parts) == len({part.season for part in parts}):
         return frame
-    placing = _Placing(frame, reading.league, reading.options, reading, parts)
+    placing = _Placing(frame, reading, parts)
     for _, season in groupby(parts, lambda part: part.season):
         placing.place_season(list(season))
-    places = [row for part in parts for row in part.rows]
-    names = [part.name for part in parts for _ in part.rows]
-    return frame.with_columns(competition=pl.Series(names).gather(np.argsort(places)))
+    part_of_row = np.empty(frame.height, int)
+    for number, part in enumerate(parts):
+        part_of_row[part.rows] = number
+    return frame.with_columns(competition=pl.Series([part.name for part in parts])[part_of_row])
 
 
 def _with_pools(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
@@ -195,9 +191,11 @@ def _parts(frame: pl.DataFrame) -> list[_Part]:
     groups = grouped.agg(TEAMS, pl.len(), pl.count("home_score"), "index", pl.max("date"))
     latest = pl.col("date").max().over("season")
     groups = groups.sort(_PART).sort(latest, "season", "len", descending=True, maintain_order=True)
+    places = np.split(groups["index"].explode().to_numpy(), groups["len"].cum_sum()[:-1].to_list())
+    found = zip(groups.drop("index", "date").rows(), places, strict=True)
     return [
         _Part(season, source, pool, label, set(teams), matches, results, rows, label)
-        for season, source, pool, label, teams, matches, results, rows, _ in groups.iter_rows()
+        for (season, source, pool, label, teams, matches, results), rows in found
     ]
 
 
@@ -206,8 +204,6 @@ class _Placing:
     """Gives each part its competition, a season at a time."""
 
     frame: pl.DataFrame
-    league: League
-    options: Options
     reading: Reading
     parts: list[_Part]
     latest: dict[str | None, _Part] = field(default_factory=dict)  # of each competition
@@ -217,7 +213,9 @@ class _Placing:
             self._name_from_sources(parts)
         placed: list[_Part] = []
         for part in sorted(parts, key=lambda part: (part.label is None, part.name is None)):
-            said = None if part.label else self.options.competitions.get(self._file_name(part))
+            said = (
+                None if part.label else self.reading.options.competitions.get(self._file_name(part))
+            )
             found = [said] if said else self._sharing_matches(part, placed)
             found = found or ([part.name] if part.name else self._sharing_teams(part, placed))
             if len(found) > 1:
@@ -238,7 +236,7 @@ class _Placing:
     def _name_from_sources(self, parts: list[_Part]) -> None:
         """A sheet or a file called Cup or B Grade names its rows, beside one called otherwise."""
         names = [part.label or self._source_name(part) for part in parts]
-        marks = [_marks_of(name) - _marks_of(self.league.name) for name in names]
+        marks = [_marks_of(name) - _marks_of(self.reading.league.name) for name in names]
         if len(set(marks)) > 1:
             for part, mark in zip(parts, marks, strict=True):
                 part.name = part.label or (names[marks.index(mark)] if mark else None)
@@ -257,18 +255,18 @@ class _Placing:
             meetings = _meetings(self._rows(part), self._rows(other))
             most = min(part.matches, other.matches if self._is_league(name) else part.matches) / 2
             listing += [name] * (len(meetings) > most)
-            agreeing += [name] * (meetings.sum() > most)
+            agreeing += [name] * (sum(meetings) > most)
         # A correction's score differs from the one that it corrects, so a few scores prove nothing.
         corrects = not part.name and part.matches < _ENOUGH
         return list(dict.fromkeys(listing if corrects else agreeing[:1] if part.name else agreeing))
 
     def _is_league(self, name: str | None) -> bool:
-        return labels.may_be_a_league(name or "", self.league)
+        return labels.may_be_a_league(name or "", self.reading.league)
 
     def _sharing_teams(self, part: _Part, placed: list[_Part]) -> list[str]:
         """The leagues in which most of these teams play, this season or else the next."""
         present = {other.name for other in placed}
-        asked = "" if part.results else self.options.competition or ""  # which may be a cup
+        asked = "" if part.results else self.reading.options.competition or ""  # which may be a cup
         now = [other for other in placed if not self._are_apart(part, other)]
         later = [other for other in self.latest.values() if other.name not in present]
         for others in (now, later):
@@ -290,7 +288,7 @@ class _Placing:
         small, large = sorted(results, key=len)
         during = small["date"].is_between(large["date"].min(), large["date"].max()).sum()
         side_by_side = small.height >= _ENOUGH and 2 * during > small.height
-        return side_by_side and 2 * _meetings(small, large).sum() < during
+        return side_by_side and 2 * sum(_meetings(small, large)) < during
 
     def _ask(self, part: _Part, names: list[str]) -> None:
         self.reading.at(
@@ -307,7 +305,11 @@ class _Placing:
             groups = self._rows(part).get_column("group", default=pl.Series([None])).unique()
             name = groups[0] if len(groups) == 1 and groups[0] else f"with {min(part.teams)}"
         else:
-            name = self._source_name(part) if len(self.reading.origins) > 1 else self.league.name
+            name = (
+                self._source_name(part)
+                if len(self.reading.origins) > 1
+                else self.reading.league.name
+            )
         taken = {other.name for other in parts} | self.latest.keys()
         return f"{name} with {min(part.teams)}" if name in taken else name
 
@@ -317,17 +319,21 @@ def _are_named_apart(one: str, other: str) -> bool:
     return len({*filter(None, marks)}) > 1 or len({*sides}) > 1
 
 
-def _meetings(one: pl.DataFrame, other: pl.DataFrame) -> pl.Series:
+def _meetings(one: pl.DataFrame, other: pl.DataFrame) -> list[bool]:
     """For each of one's rows whose teams meet in the other within a day: do the scores agree?"""
-    keys = {
-        "teams": pl.col("home").hash() ^ pl.col("away").hash(),
-        "score": pl.format("{} {}", pl.max_horizontal(_SCORES), pl.min_horizontal(_SCORES)),
-    }
-    one, other = (rows.select("_row", "date", **keys) for rows in (one, other))
-    pairs = one.join(other, on="teams", suffix="_b")
-    pairs = pairs.filter((pl.col("date") - pl.col("date_b")).dt.total_days().abs() <= 1)
-    agree = (pl.col("score") == pl.col("score_b")).fill_null(True)
-    return pairs.group_by("_row").agg(agree=agree.any())["agree"]
+    scores, found = defaultdict(list), []
+    for day, teams, score in _games(other):
+        for near in (day - 1, day, day + 1):
+            scores[near, teams].append(score)
+    for day, teams, score in _games(one):
+        if theirs := scores[day, teams]:
+            found.append(None in score or any(None in each or each == score for each in theirs))
+    return found
+
+
+def _games(rows: pl.DataFrame) -> Iterator[tuple[int, frozenset[str], set[int | None]]]:
+    for date, home, away, *score in rows["date", "home", "away", "home_score", "away_score"].rows():
+        yield date.toordinal(), frozenset((home, away)), set(score)
 
 
 def team_overlap(one: Set[str], other: Set[str]) -> float:

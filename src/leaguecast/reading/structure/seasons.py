@@ -42,7 +42,7 @@ _MOST_STRAYS = 10  # matches
 _YEAR = 365.25
 _FAR = 300  # days between two rows, for the year of one to be in doubt
 _WRONG_YEAR = (
-    "{home} v {away} is dated {date}, but the matches that it belongs with are in "
+    "{match} is dated {date}, but the matches that it belongs with are in "
     "another year. Correct the year or, if it is right, give its season in a season column."
 )
 
@@ -105,13 +105,11 @@ def in_seasons_of(others: pl.DataFrame, chosen: pl.DataFrame) -> pl.DataFrame:
 
 
 def _spans(frame: pl.DataFrame) -> pl.DataFrame:
-    date = pl.col("date")
-    return (
-        frame.group_by("_source", "season")
-        .agg(first=date.min(), middle=date.median().cast(pl.Date), last=date.max(), size=pl.len())
-        .drop_nulls()
-        .sort("_source", "first", "season")
+    date, seasons = pl.col("date"), frame.group_by("_source", "season")
+    spans = seasons.agg(
+        first=date.min(), middle=date.median().dt.date(), last=date.max(), size=pl.len()
     )
+    return spans.drop_nulls().sort("_source", "first", "season")
 
 
 def _standard_labels(frame: pl.DataFrame, league: League) -> pl.DataFrame:
@@ -147,12 +145,8 @@ def _check_labels(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
         around = (pl.col("first") <= first) & (pl.col("last") >= last) & (season != label)
         if not large.filter(around, pl.col("_source") == source).is_empty():
             wrong |= (season == label) & (pl.col("_source") == source)
-    return reading.refuse(
-        frame,
-        wrong,
-        "{home} v {away} is dated {date}, which does not fit the season "
-        "{season!r}. Correct the date or the season.",
-    )
+    message = "{match} is dated {date}, which does not fit the season {season!r}. Correct one."
+    return reading.refuse(frame, wrong, message)
 
 
 def _stretches(days: list[dt.date], restarts: set[dt.date]) -> list[Stretch]:
@@ -351,8 +345,8 @@ def _slipped_rows(rows: pl.DataFrame) -> list[int]:
             comes_back = years * direction < 0
         few = end - start <= min(40, rows.height / 3)
         # Rows that give another season, or another competition, are where they mean to be.
-        same_labels = rows.select("season", "competition")[start - 1 : start + 1].n_unique() == 1
-        if whole_years and comes_back and few and same_labels:
+        labels = rows["season", "competition"]
+        if whole_years and comes_back and few and labels.row(start - 1) == labels.row(start):
             found += rows["index"][start:end].to_list()
     return found
 

@@ -59,16 +59,13 @@ def with_labelled_stages(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
         return frame.drop("round_name", strict=False)
     if frame["round"].count():
         named = cells.each_distinct(frame["round"], lambda text: labels.stage_named(text, ()))
-        frame = reading.set_aside(
-            frame, _STAGE.is_null() & (pl.lit(named) == labels.FRIENDLY), FRIENDLY, show=True
-        )
+        is_friendly = frame["stage"].is_null() & (named == labels.FRIENDLY)
+        frame = reading.set_aside(frame, is_friendly, FRIENDLY, show=True)
     names = [frame[name] for name in ("round_name", "round") if name in frame.columns]
     suggestions = [cells.each_distinct(each, _if_knockout) for each in names if each.count()]
-    sheets = pl.Series(
-        [_if_named_for_finals(each.tab or each.file) for each in reading.origins], dtype=pl.String
-    )
-    if sheets.count() and len(sheets) > 1:
-        suggestions.append(sheets.gather(frame["_source"]))
+    sheets = [_if_named_for_finals(each.tab or each.file) for each in reading.origins]
+    if any(sheets) and len(sheets) > 1:
+        suggestions.append(pl.Series(sheets).gather(frame["_source"]))
     if suggestions:
         label = pl.when(_STAGE.is_null()).then(pl.coalesce(suggestions))
         stage = label.replace_strict(reading.options.stages, default=FINALS, return_dtype=pl.String)
@@ -101,8 +98,7 @@ def _with_stage_column_read(frame: pl.DataFrame, reading: Reading) -> pl.DataFra
     frame = frame.with_columns(stage=stage, _stage_label=pl.when(stage != REGULAR).then(_LABEL))
     frame = reading.set_aside(frame, _STAGE == labels.FRIENDLY, FRIENDLY, show=True)
     for name in sorted(frame["stage"].unique().drop_nulls()):
-        known = name == REGULAR or name in rounds or _if_knockout(name)
-        if not known:
+        if name not in (REGULAR, *rounds) and not _if_knockout(name):
             _report_unknown_stage(frame, name, reading)
     return frame
 
@@ -215,7 +211,7 @@ def _is_regular(row: Row, season: pl.DataFrame, reading: Reading) -> bool:
 def season_rules(rows: pl.DataFrame, league: League) -> tuple[Rules, bool]:
     """As much as is known of the rules of one season's rows, and whether that is all of them."""
     label = rows["season"][0]
-    year = first_year(label) or rows.select(pl.col("date").min()).item().year
+    year = first_year(label) or rows.select(pl.min("date")).item().year
     return league.usual_rules(label, year), league.knows(label, year)
 
 

@@ -29,10 +29,9 @@ def test_slow_work_shows_a_bar_that_says_why_and_leaves_no_trace(impatient, caps
         wait_for("Working")
         status.explain_wait("Compiling")
         wait_for("Compiling")
-        with status.progress("Simulating") as advance:
-            advance(25_000, 100_000)
-            wait_for("25%")
-            tell("A notice.")
+        status.progress("Simulating")(25_000, 100_000)
+        wait_for("25%")
+        tell("A notice.")
     before, _, after = capsys.readouterr().err.partition("A notice.\n")
     assert before.endswith(ERASE_LINE)
     assert after.endswith(ERASE_LINE)

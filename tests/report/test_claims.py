@@ -72,7 +72,7 @@ def check_claim(site, other, team):
 
 def check_swings(site, other):
     for _, swing in matches_that_matter(site):
-        name, (date, home, away) = swing.now.outcome.name, swing.match.key
+        name, (date, home, away, _) = swing.now.outcome.name, swing.match.key
         true = other.swings(name).filter(date=date, home=home, away=away, team=swing.team)
         for result, p in swing.after.items():
             runs = max(other.runs * getattr(swing.match, f"p_{result}"), 1)

@@ -13,7 +13,6 @@ from leaguecast.charts.history_charts import first_season, rating_history, seaso
 from leaguecast.charts.rating_charts import bar_panels, rated_teams, rating_source
 from leaguecast.charts.wording import heading, number
 from leaguecast.errors import LeaguecastError, LeaguecastWarning
-from leaguecast.evaluation.poisson_check import poisson_check
 from leaguecast.evaluation.set_of_games import sogr
 from leaguecast.leagues.names import find_team
 from leaguecast.matches.matches import Matches
@@ -96,8 +95,8 @@ def poisson(
     matches: Matches,
     column: str | None = None,
     *,
-    first: int | None = None,
-    last: int | None = None,
+    first: str | int | None = None,
+    last: str | int | None = None,
 ) -> Chart:
     """Bars for how often a side has each count, beside a Poisson distribution's chances.
 
@@ -106,13 +105,15 @@ def poisson(
     Args:
         matches: The matches to count.
         column: What to count, such as `tries`. By default it is what a score is made of.
-        first: The first season's year.
-        last: The last season's year.
+        first: The first season's label or year.
+        last: The last season's label or year.
 
     Examples:
         >>> lc.charts.poisson(lc.invent("nrl", [2025]).matches, "tries")
         <Chart: Tries against the Poisson distribution>
     """
+    from leaguecast.evaluation.poisson_check import poisson_check  # which loads much of SciPy
+
     check = poisson_check(matches, column, first=first, last=last)
     counts, observed, expected = check.counts.select("count", "observed", "poisson").to_numpy().T
     top = 1.08 * max(observed.max(), expected.max())

@@ -1,6 +1,5 @@
 """Charts of a backtest, and of its bets."""
 
-import datetime as dt
 import math
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
@@ -11,17 +10,16 @@ import polars as pl
 from leaguecast.charts.drawing.chart import Chart, Padding
 from leaguecast.charts.drawing.colours import ACCENT, FAINT, INK, MUTED, SERIES
 from leaguecast.charts.drawing.plot import LabelledPoint, Plot, end_room, label_ends
-from leaguecast.charts.drawing.scales import Ticks, chance_ticks, padded, ticks
+from leaguecast.charts.drawing.scales import chance_ticks, date_ticks, padded, ticks
 from leaguecast.charts.drawing.text_size import clipped
 from leaguecast.charts.wording import chance, heading
 from leaguecast.errors import LeaguecastError, suggest
+from leaguecast.evaluation.backtest import Backtest
 from leaguecast.evaluation.baselines import BASE_RATES, MARKET
 
 if TYPE_CHECKING:
-    from leaguecast.evaluation.backtest import Backtest
     from leaguecast.evaluation.betting import BettingRecord
 
-_EPOCH = dt.date(1970, 1, 1)
 _TITLES = {
     "tips": "Share of tips that were right",
     "margin_error": "Mean error in the margin (lower is better)",
@@ -32,7 +30,7 @@ _TITLES = {
 }
 
 
-def calibration(backtest: "Backtest", model: str | None = None, *, decided: bool = False) -> Chart:
+def calibration(backtest: Backtest, model: str | None = None, *, decided: bool = False) -> Chart:
     """Bubbles for how often results came about, by the chance that they were given.
 
     Args:
@@ -67,7 +65,7 @@ def calibration(backtest: "Backtest", model: str | None = None, *, decided: bool
 
 
 def accuracy(
-    backtest: "Backtest", measure: str = "tips", names: Mapping[str, str] | None = None
+    backtest: Backtest, measure: str = "tips", names: Mapping[str, str] | None = None
 ) -> Chart:
     """Lines for one measure by season: each model's, the market's and that of base rates.
 
@@ -110,15 +108,13 @@ def _draw_forecasters(plot: Plot, points: pl.DataFrame, labels: dict[str, str]) 
     ends = []
     for model in reversed(labels):
         x, y = points.filter(model=model).select("x", "y").to_numpy().T
-        if model == MARKET:
-            plot.line(x, y, colours[model], 1.5, dashes="5 4")
-        else:
-            plot.line(x, y, colours[model], 2.4)
+        width, dashes = (1.5, "5 4") if model == MARKET else (2.4, "")
+        plot.line(x, y, colours[model], width, dashes=dashes)
         ends.append(LabelledPoint(x[-1], y[-1], labels[model], colours[model]))
     label_ends(plot, ends)
 
 
-def _scope(backtest: "Backtest") -> str:
+def _scope(backtest: Backtest) -> str:
     matches = backtest.matches
     first, last = matches.frame["season"][[0, -1]]
     span = first if first == last else f"{first} to {last}"
@@ -150,7 +146,7 @@ def bets(record: "BettingRecord") -> Chart:
     scale = padded([profit, expected, luck, -luck])
     plot = Plot((day[0], day[-1]), scale, 260, Padding(28, end_room(["Model expected"]), 24, 48))
     plot.y_axis(ticks(scale, 6), "Profit so far")
-    plot.x_axis(_date_ticks(int(day[0]), int(day[-1])))
+    plot.x_axis(date_ticks(int(day[0]), int(day[-1])))
     plot.band(day, -luck, luck, MUTED)
     plot.rule(plot.x, (0, 0), MUTED)
     plot.line(day, expected, MUTED, 1.5, dashes="5 4")
@@ -158,10 +154,3 @@ def bets(record: "BettingRecord") -> Chart:
     label_ends(plot, ends)
     subtitle = f"{record.verdict} The band is as far as luck alone goes, 19 times in 20."
     return plot.chart(record.title, subtitle)
-
-
-def _date_ticks(first: int, last: int) -> Ticks:
-    """Five evenly spaced dates, given to the day if they span under a year."""
-    style = "%d %b" if last - first < 365 else "%b %Y"
-    days = np.unique(np.linspace(first, last, 5).round()).tolist()
-    return [(day, (_EPOCH + dt.timedelta(days=day)).strftime(style)) for day in days]

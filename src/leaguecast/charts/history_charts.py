@@ -3,6 +3,7 @@
 import datetime as dt
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -53,7 +54,8 @@ def history(
 
 def first_season(matches: Matches, start: str | int | None) -> int:
     """The index of a season, or of the first of all if `start` is none or an earlier year."""
-    if start is None or (isinstance(start, int) and start < matches.years[0]):
+    is_year = str(start).isdecimal() and str(start) not in matches.seasons
+    if start is None or (is_year and int(start) < matches.years[0]):
         return 0
     return matches.find_season(start)
 
@@ -72,7 +74,7 @@ def rating_lines(fitted: Fitted, ratings: pl.DataFrame, teams: Sequence[str]) ->
     if banded:
         notes.append("The band holds the true rating four times in five.")
     average = float(ratings["rating"].to_numpy().mean())
-    reach = own.select(["low", "high"] if banded else "rating").to_numpy()
+    reach = [own["low"], own["high"]] if banded else own["rating"]
     scale = padded(np.append(reach, average))
     labels = {team: clipped(team) for team in teams if len(teams) > 1}
     plot = Plot(span, scale, 230, Padding(8, end_room(labels.values()), 24, 36))
@@ -87,7 +89,7 @@ def rating_lines(fitted: Fitted, ratings: pl.DataFrame, teams: Sequence[str]) ->
             if banded:
                 plot.band(spell["time"], spell["low"], spell["high"], colours[team])
             _draw_spell(plot, spell, colours[team], 2)
-        time, rating = line.select("time", "rating").row(-1)
+        time, rating = line["time"][-1], line["rating"][-1]
         ends.append(LabelledPoint(time, rating, labels.get(team, ""), colours[team]))
     label_ends(plot, ends)
     return plot.chart(f"{listing(teams)}: rating through time", " ".join(notes))
@@ -140,8 +142,8 @@ def _time_span(ratings: pl.DataFrame) -> Range:
 
 def _spells(line: pl.DataFrame) -> list[pl.DataFrame]:
     """A team's ratings, split wherever it missed a season."""
-    came_back = (pl.col("time").floor().diff() > 1).fill_null(False)
-    return line.with_columns(spell=came_back.cum_sum()).partition_by("spell")
+    came_back = np.flatnonzero(np.diff(np.floor(line["time"].to_numpy())) > 1) + 1
+    return [line[start:end] for start, end in pairwise([0, *came_back.tolist(), len(line)])]
 
 
 def _draw_spell(plot: Plot, spell: pl.DataFrame, colour: Colour, width: float) -> None:

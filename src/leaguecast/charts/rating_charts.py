@@ -11,7 +11,6 @@ from leaguecast.charts.drawing.text_size import clipped, room_for
 from leaguecast.charts.wording import long_date, number, places_for
 from leaguecast.competition.table.ladder import table
 from leaguecast.errors import LeaguecastError
-from leaguecast.matches.matches import Matches
 from leaguecast.models.protocol import Fitted
 
 _NAME_WIDTH = 160  # pixels, which leave a phone room for two panels of bars
@@ -78,18 +77,12 @@ def attack_defence(fitted: Fitted) -> Chart:
         <Chart: Attack against defence>
     """
     matches = fitted.matches
-    frame = rated_teams(fitted)
-    is_rated = "attack" in frame and "defence" in frame
-    if not is_rated:
-        frame = scoring_rates(matches)
+    frame, is_rated = halves(fitted)
     if frame.is_empty():
         raise LeaguecastError("No match of this season has been played. Choose a later --as-of.")
     titles = {"attack": "Attack", "defence": "Defence"}
-    if is_rated:
-        subtitle = f"{rating_source(fitted)} Higher is better in both."
-    else:
-        attack, defence = pl.col("attack"), pl.col("defence")
-        frame = frame.with_columns(attack - attack.mean(), defence=defence.mean() - defence)
+    subtitle = f"{rating_source(fitted)} Higher is better in both."
+    if not is_rated:
         subtitle = (
             f"{matches.league.name} {matches.seasons[matches.coming_season]}: "
             f"{matches.league.words.score} a match better than the average, so far."
@@ -98,13 +91,17 @@ def attack_defence(fitted: Fitted) -> Chart:
     return bar_panels(frame, titles, places).chart("Attack against defence", subtitle)
 
 
-def scoring_rates(matches: Matches) -> pl.DataFrame:
-    """`team`, and what it has scored (`attack`) and conceded (`defence`) a match this season."""
-    played = pl.col("played")
-    standings = table(matches, matches.seasons[matches.coming_season]).filter(played > 0)
-    return standings.select(
-        "team", attack=pl.col("points_for") / played, defence=pl.col("points_against") / played
+def halves(fitted: Fitted) -> tuple[pl.DataFrame, bool]:
+    """Each `team`'s `attack` and `defence`; and whether they are ratings, or only its scoring."""
+    frame, matches = rated_teams(fitted), fitted.matches
+    if "attack" in frame and "defence" in frame:
+        return frame, True
+    standings = table(matches, matches.seasons[matches.coming_season]).remove(played=0)
+    scored, conceded = (
+        pl.col(name) / pl.col("played") for name in ("points_for", "points_against")
     )
+    attack, defence = scored - scored.mean(), conceded.mean() - conceded
+    return standings.select("team", attack=attack, defence=defence), False
 
 
 def bar_panels(frame: pl.DataFrame, titles: dict[str, str], places: int, right: int = 0) -> Plot:

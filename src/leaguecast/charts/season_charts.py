@@ -11,7 +11,7 @@ from leaguecast.charts.drawing.text_size import clipped, room_for
 from leaguecast.charts.wording import cell, chance, heading, long_date, ordinal
 from leaguecast.simulation.season import Season
 
-RARE = 0.003  # the share of runs under which a total's chance is too rough to draw
+_RARE = 0.003  # the share of runs under which a total's chance is too rough to draw
 _MOST_LABELLED_PLACES = 24
 _HALF_BAR = 0.42  # of the distance from one bar to the next
 
@@ -94,7 +94,7 @@ def finish(season: Season, team: str) -> Chart:
         >>> lc.charts.finish(lc.simulate(lc.fit(matches), runs=1000), "Storm")
         <Chart: Where Melbourne Storm will finish>
     """
-    team = _full_name(season, team)
+    team = season.teams[season.competition.record.find(team)]
     rows = season.group_positions.filter(team=team).select("position", "probability").rows()
     likeliest, tallest = max(rows, key=lambda row: row[1])
     colour = team_colour(season.fitted.matches.league, team)
@@ -127,13 +127,11 @@ def needed(season: Season, team: str, outcome: str | None = None) -> Chart:
         >>> lc.charts.needed(season, "Carlton")
         <Chart: How many wins Carlton need>
     """
-    team = _full_name(season, team)
+    team = season.teams[season.competition.record.find(team)]
     league = season.fitted.matches.league
     tally = league.words.tally
     name = season.competition.outcomes.find(outcome or next(iter(season.focus), None))
-    totals = season.needed(name, team=team)
-    likely = totals.filter(pl.col("share") >= pl.col("share").max().clip(0, RARE))
-    rows = likely.select(tally, "probability").rows()
+    rows = likely_totals(season, team, name)
     span = (rows[0][0] - 0.6, rows[-1][0] + 0.6)
     label_each_bar = span[1] - span[0] < 11
     plot = Plot(span, (0, 1), 170, Padding(20, 6, 42, 6 if label_each_bar else 34))
@@ -155,6 +153,14 @@ def needed(season: Season, team: str, outcome: str | None = None) -> Chart:
     return plot.chart(f"How many {tally} {team} need", subtitle)
 
 
+def likely_totals(season: Season, team: str, outcome: str) -> list[tuple[float, float]]:
+    """Each total that a team may well end on, with its chance of the outcome if it does."""
+    rows = season.needed(outcome, team=team).to_dicts()
+    tally = season.fitted.matches.league.words.tally
+    least = min(_RARE, max(row["share"] for row in rows))
+    return [(row[tally], row["probability"]) for row in rows if row["share"] >= least]
+
+
 def _proved_teams(season: Season, outcome: str) -> set[str]:
     """The teams for which an outcome is settled, either way."""
     if season.proved is None:
@@ -169,7 +175,3 @@ def _source(season: Season) -> str:
     last = season.fitted.matches.last_played
     since = f", from results to {long_date(last)}" if last else ""
     return f"{title}, played {season.runs:,} times{since}."
-
-
-def _full_name(season: Season, team: str) -> str:
-    return season.teams[season.competition.record.find(team)]

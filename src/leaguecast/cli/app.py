@@ -7,8 +7,8 @@ import os
 import sys
 import warnings
 from collections import Counter
-from collections.abc import Callable
-from dataclasses import fields, is_dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import is_dataclass
 from functools import cache
 from importlib import import_module
 from typing import Annotated, Any, get_args
@@ -31,8 +31,7 @@ _COMMANDS = {  # by their module in `commands`
     "init": ("init",),
     "ratings": ("poisson", "ratings", "sogr"),
     "seasons": ("matters", "needed", "schedule", "simulate", "table"),
-    "site": ("site",),
-    "workspaces": ("demo", "tips", "update"),
+    "workspaces": ("demo", "site", "tips", "update"),
 }
 
 
@@ -49,26 +48,32 @@ class _Command(TyperCommand):
 
 def _with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Let a command take a dataclass of options that several commands share as one argument."""
-    groups: dict[str, Any] = {}
-    spread: list[inspect.Parameter] = []
-    for parameter in inspect.signature(command).parameters.values():
-        if is_dataclass(parameter.annotation):
-            groups[parameter.name] = group = parameter.annotation
-            spread += inspect.signature(group).parameters.values()  # type: ignore[arg-type]
-        else:
-            spread.append(parameter)
 
     def run(**given: Any) -> None:
-        for name, group in groups.items():
-            given[name] = group(**{each.name: given.pop(each.name) for each in fields(group)})
         with showing_status():
-            command(**given)
+            _called(command, given)
 
-    keywords = [_for_typer(parameter) for parameter in spread]
+    keywords = list(_options(command))
     run.__doc__ = command.__doc__
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in keywords}
     run.__signature__ = inspect.Signature(keywords)  # type: ignore[attr-defined]
     return run
+
+
+def _options(command_or_group: Any) -> Iterator[inspect.Parameter]:
+    for parameter in inspect.signature(command_or_group).parameters.values():
+        if is_dataclass(parameter.annotation):
+            yield from _options(parameter.annotation)
+        else:
+            yield _for_typer(parameter)
+
+
+def _called(command_or_group: Any, given: dict[str, Any]) -> Any:
+    arguments = [
+        _called(each.annotation, given) if is_dataclass(each.annotation) else given[name]
+        for name, each in inspect.signature(command_or_group).parameters.items()
+    ]
+    return command_or_group(*arguments)
 
 
 def _for_typer(parameter: inspect.Parameter) -> inspect.Parameter:

@@ -18,16 +18,15 @@ MarginOption = Annotated[
 def odds_cells(odds: "pl.Series", odds_format: str) -> "pl.Series":
     """Odds as a bookmaker shows them."""
     style = {"decimal": ".2f", "fractional": "s", "american": "+.0f"}[odds_format]
-    return _formatted(odds, style)
+    return formatted(odds, style)
 
 
 def signed_percents(shares: "pl.Series") -> "pl.Series":
     """Edges and returns, such as +2.5%."""
-    return _formatted(shares, "+z.1%")
+    return formatted(shares, "+z.1%")
 
 
-def _formatted(values: "pl.Series", style: str) -> "pl.Series":
+def formatted(values: "pl.Series", style: str) -> "pl.Series":
     import polars as pl
 
-    cells = [None if value is None else format(value, style) for value in values]
-    return pl.Series(values.name, cells, pl.String)
+    return values.map_elements(lambda value: format(value, style), pl.String)

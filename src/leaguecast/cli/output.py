@@ -1,4 +1,4 @@
-"""Data to stdout; notices to stderr."""
+"""Which table to write, and how. Data goes to stdout, and notices to stderr."""
 
 import html
 import re
@@ -11,6 +11,7 @@ import typer
 
 from leaguecast.base.text import percent, printable, to_csv, to_json
 from leaguecast.cli.status import status_hidden
+from leaguecast.errors import LeaguecastError
 
 if TYPE_CHECKING:
     import polars as pl
@@ -45,6 +46,20 @@ class _TextColumn(NamedTuple):
 FormatOption = Annotated[
     Format, typer.Option("--format", case_sensitive=False, help="How to write the result.")
 ]
+
+
+def table_option(name: str, description: str, **settings: Any) -> Any:
+    """An option that asks for another table. Help lists them together."""
+    return typer.Option(
+        name, help=description, case_sensitive=False, rich_help_panel="Which table", **settings
+    )
+
+
+def require_one_table(**options: object) -> None:
+    """Refuse two such options, since one of them would be passed over."""
+    given = [f"--{name.replace('_', '-')}" for name, value in options.items() if value]
+    if len(given) > 1:
+        raise LeaguecastError(f"Ask for one table at a time: {' or '.join(given)}, not both.")
 
 
 def tell(message: str) -> None:

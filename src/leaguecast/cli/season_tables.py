@@ -1,14 +1,9 @@
 """A simulated season, laid out for the terminal."""
 
-from typing import TYPE_CHECKING
-
 import leaguecast as lc
 from leaguecast.base.text import percent
 from leaguecast.cli.market_options import OddsName, odds_cells
 from leaguecast.cli.output import Format, show
-
-if TYPE_CHECKING:
-    pass
 
 
 def _cells(season: "lc.Season", outcome: str, teams: list[str]) -> list[str]:

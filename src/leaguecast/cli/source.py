@@ -108,6 +108,13 @@ class Source:
         keywords["prefer"] = [*(self.prefer or ()), *own["prefer"]]
         return files, keywords
 
+    def runs(self, given: int | None) -> int:
+        """How many seasons to play: as given, or else as the workspace does."""
+        from leaguecast.simulation.simulate import DEFAULT_RUNS
+
+        usual = self.workspace.settings.runs if self.workspace else DEFAULT_RUNS
+        return usual if given is None else given
+
     def load(self) -> "lc.Matches":
         files, keywords = self.reading()
         as_of = self.workspace.cut_off(self.as_of) if self.workspace else self.as_of

@@ -78,15 +78,12 @@ def explain_wait(reason: str) -> None:
     _update(reason=reason)
 
 
-@contextmanager
-def progress(description: str) -> Iterator[Callable[[int, int], None]]:
+def progress(description: str) -> Callable[[int, int], None]:
     """A `(done, total)` callback that moves the bar."""
 
     def advance(done: int, total: int) -> None:
+        doing = description if done < total else "Working"
         # A full bar would stop its clock, though the command may have more to do.
-        _update(description=description, completed=done, total=total + 1)
+        _update(description=doing, completed=done, total=total + 1)
 
-    try:
-        yield advance
-    finally:
-        _update(description="Working")
+    return advance

@@ -2,6 +2,7 @@
 
 import datetime as dt
 from dataclasses import dataclass
+from itertools import count
 from zoneinfo import ZoneInfo
 
 import polars as pl
@@ -12,11 +13,12 @@ from leaguecast.matches.columns import REGULAR
 from leaguecast.matches.matches import Matches
 from leaguecast.models.forecast import Forecast
 from leaguecast.simulation.sample import LIKELY_DRAW
+from leaguecast.site.page import Values
 from leaguecast.site.ties import ShownTie
 
-MATCH = ("date", "home", "away")  # the columns that tell one match from another
-MatchKey = tuple[dt.date, str, str]
-_TIP = ("p_home", "p_draw", "p_away", "margin", "margin_sd")
+MATCH = ("date", "home", "away")
+MatchKey = tuple[dt.date, str, str, int]  # those, and 1 for a double-header's second game, or 0
+TIP = ("p_home", "p_draw", "p_away", "margin", "margin_sd")
 
 
 @dataclass(frozen=True)
@@ -44,46 +46,46 @@ class ComingMatch:
         return self.p_draw >= LIKELY_DRAW
 
 
+def keyed(frame: pl.DataFrame) -> dict[MatchKey, Values]:
+    """Rows of matches, each under its key."""
+    rows: dict[MatchKey, Values] = {}
+    for row in frame.to_dicts():
+        keys = ((row["date"], row["home"], row["away"], game) for game in count())
+        rows[next(key for key in keys if key not in rows)] = row
+    return rows
+
+
 def coming_matches(
-    forecast: Forecast, matches: Matches, ties: list[ShownTie], kept_tips: pl.DataFrame | None
+    forecast: Forecast, ties: list[ShownTie], kept_tips: pl.DataFrame | None
 ) -> list[ComingMatch]:
     """A forecast's matches, with the kept tip in place of today's for any that has one."""
-    frame = forecast.table(scorelines=False).select(*MATCH, *_TIP)
+    frame = forecast.table(scorelines=False).select(*MATCH, *TIP)
     frame = frame.hstack(forecast.fixtures.frame.select("kickoff", "venue", "neutral", "stage"))
     kept = {}
     if kept_tips is not None:
-        waiting = kept_tips.filter(pl.col("actual_margin").is_null()).select(*MATCH, *_TIP)
-        kept = waiting.rows_by_key(MATCH, named=True, unique=True)
-    listed = listed_fixtures(matches)
+        kept = keyed(kept_tips.filter(pl.col("actual_margin").is_null()).select(*MATCH, *TIP))
+    listed = listed_fixtures(forecast.known)
     ground = "venue_as_given" if "venue_as_given" in listed else "venue"
     grounds = {row[:-1]: row[-1] for row in listed.select(*MATCH, ground).rows()}
     undecided = {frozenset(tie.teams): tie for tie in ties if tie.paired and not tie.winner}
     coming = []
-    for row in frame.to_dicts():
-        key = (row["date"], row["home"], row["away"])
-        tip = row | kept.get(key, {})
-        chances = (tip["p_home"], tip["p_draw"], tip["p_away"])
+    for key, row in keyed(frame).items():
+        row |= kept.get(key, {})
         stage, tie = "", None
         if row["stage"] != REGULAR:
             tie = undecided.get(frozenset((row["home"], row["away"])))
             stage = tie.name.partition(", tie ")[0] if tie else heading(stage_words(row["stage"]))
-            chances = _knockout_chances(chances, tie, row["home"])
+            if not (tie and tie.rules.legs == 2):
+                row |= _knockout_chances(row, tie)
         match = ComingMatch(
             key=key,
-            date=row["date"] if key in grounds else None,
-            kickoff=row["kickoff"] and _local_time(row["kickoff"], matches.league),
-            home=row["home"],
-            away=row["away"],
-            venue=grounds.get(key) or row["venue"],
-            neutral=row["neutral"],
+            date=row["date"] if key[:-1] in grounds else None,
+            kickoff=row["kickoff"] and _local_time(row["kickoff"], forecast.known.league),
+            venue=grounds.get(key[:-1]) or row["venue"],
             stage=stage,
             game=tie.game_name(row["date"]) if tie else "",
             tie=tie,
-            p_home=chances[0],
-            p_draw=chances[1],
-            p_away=chances[2],
-            margin=tip["margin"],
-            margin_sd=tip["margin_sd"],
+            **{name: row[name] for name in ("home", "away", "neutral", *TIP)},
         )
         coming.append(match)
     return coming
@@ -108,12 +110,9 @@ def _local_time(kickoff: dt.datetime, league: League) -> dt.datetime:
     return kickoff.astimezone(ZoneInfo(zone)) if zone else kickoff.replace(tzinfo=None)
 
 
-def _knockout_chances(
-    at_full_time: tuple[float, float, float], tie: ShownTie | None, home: str
-) -> tuple[float, float, float]:
+def _knockout_chances(tip: Values, tie: ShownTie | None) -> dict[str, float]:
     """A tie of one match takes its chances from the simulation, so that every page agrees."""
-    if tie and tie.rules.legs == 2:
-        return at_full_time
-    p_home, p_draw, _ = at_full_time
-    wins = tie.chance(home) if tie and tie.rules.games == 1 else p_home + p_draw / 2
-    return wins, 0.0, 1 - wins
+    wins = tip["p_home"] + tip["p_draw"] / 2
+    if tie and tie.rules.games == 1:
+        wins = tie.chance(tip["home"])
+    return {"p_home": wins, "p_draw": 0.0, "p_away": 1 - wins}

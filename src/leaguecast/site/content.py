@@ -3,6 +3,7 @@
 import datetime as dt
 import re
 import tomllib
+from collections import Counter
 from functools import cache, cached_property
 from importlib.resources import files
 from typing import Any
@@ -13,11 +14,13 @@ import polars as pl
 from leaguecast.charts.drawing.colours import Colour, team_colour
 from leaguecast.charts.drawing.text_size import text_width
 from leaguecast.charts.history_charts import rating_history
+from leaguecast.charts.odds_by_date import OddsLines, lines_by_outcome
 from leaguecast.charts.rating_charts import rated_teams
 from leaguecast.charts.wording import chance, heading, number, places_for
 from leaguecast.competition.proofs.clinching import Target, rows_among
 from leaguecast.competition.proofs.ways import Ways
 from leaguecast.competition.proofs.wording import Wording
+from leaguecast.competition.season import Competition
 from leaguecast.competition.table.ladder import ladder
 from leaguecast.evaluation.backtest import Backtest
 from leaguecast.matches.matches import Matches
@@ -27,6 +30,7 @@ from leaguecast.models.forecast import Forecast
 from leaguecast.models.protocol import Fitted
 from leaguecast.models.sport import is_low_scoring
 from leaguecast.models.team_news import in_words
+from leaguecast.simulation.scenarios import FEWEST_RUNS
 from leaguecast.simulation.season import Season
 from leaguecast.site.certainties import Certainties, certainties
 from leaguecast.site.coming_matches import (
@@ -34,6 +38,7 @@ from leaguecast.site.coming_matches import (
     ComingMatch,
     MatchKey,
     coming_matches,
+    keyed,
     listed_fixtures,
 )
 from leaguecast.site.edition import Edition
@@ -41,16 +46,17 @@ from leaguecast.site.file_names import slugs
 from leaguecast.site.outcomes import (
     TeamChance,
     has_finals_without_rules,
-    has_phase_to_come,
+    most_at_stake,
     shown_outcomes,
     team_chances,
 )
 from leaguecast.site.page import Values
-from leaguecast.site.picker import Pickable, Picker, Picks, make_picker, open_choices
+from leaguecast.site.picker import Pickable, Picker, Picks, match_choices, tie_choices
 from leaguecast.site.ties import ShownTie, round_name, shown_ties
 
 _EFFORT = 0.4  # of the work that `clinch` does. What it leaves unfinished is said to be so
 _MOST_LEADING = 4
+_RUN_HOME = 0.5  # it begins when a team's matches left are this share of those played
 _WIDEST_WORD = 92  # pixels, which hold "Wolverhampton"
 
 
@@ -66,26 +72,55 @@ class SiteContent:
     def __init__(
         self, forecast: Season | Fitted, edition: Edition, backtest: Backtest | None = None
     ) -> None:
-        self.season = forecast if isinstance(forecast, Season) else None
+        self.season = season = forecast if isinstance(forecast, Season) else None
         self.fitted = forecast.fitted if isinstance(forecast, Season) else forecast
         self.edition = edition
         self.backtest = backtest
-        self.matches = self.fitted.matches
-        self.league = self.matches.league
+        self.matches = matches = self.fitted.matches
+        self.league = matches.league
         self.words = self.league.words
+        self.low_scoring = is_low_scoring(matches)
+        self.today = edition.today or matches.as_of or dt.date.today()
         self.ratings = rated_teams(self.fitted)
-        if self.season:
-            self.season_index = self.season.competition.record.season
-            self.teams = list(self.season.teams)
-        else:
-            self.season_index = self.matches.coming_season
-            self.teams = [self.matches.teams[n] for n in self.matches.teams_in(self.season_index)]
-        self.season_label = self.matches.seasons[self.season_index]
+        self.rating: dict[str, float] = dict(self.ratings.select("team", "rating").rows())
+
+        self.season_index = self.competition.record.season if season else matches.coming_season
+        self.season_label = matches.seasons[self.season_index]
+        self.season_name = f"{self.league_name} {self.season_label}"
+        self.name = edition.title or f"{self.league_name} forecast"
+        # The season's matches in the chosen competition.
+        self.rows = matches.take((matches.season == self.season_index) & matches.in_competition)
+        # Whether its fixtures are unpublished, and were drawn at random.
+        self.random_draw = "random_draw" in self.rows.frame and self.rows.frame["random_draw"].any()
+        self.rounds = season_rounds(matches, self.season_index)
+        self.overdue = listed_fixtures(matches).filter(pl.col("date") < self.today)
+        self.withdrawn = matches.withdrawals(self.season_index)
+        listed = matches.teams_in(self.season_index)
+        self.teams = season.teams if season else [matches.teams[n] for n in listed]
         self.slugs = slugs(self.teams)
         self.team_pages = {team: f"teams/{slug}.html" for team, slug in self.slugs.items()}
-        self.outcomes = shown_outcomes(self.season) if self.season else {}
-        self.ties = shown_ties(self.season) if self.season else []
-        self.withdrawn = self.matches.withdrawals(self.season_index)
+        longest_first = "|".join(map(re.escape, sorted(self.teams, key=len, reverse=True)))
+        self.team_name_pattern = re.compile(rf"(?<!\w)({longest_first})(?!\w)")
+        # Whether a phone's tables have to be allowed to break a name within a word.
+        name_parts = re.split(r"[ -]", " ".join(matches.teams))
+        self.has_long_names = max(map(text_width, name_parts)) > _WIDEST_WORD
+
+        self.table = ladder(self.competition.record) if season else None
+        self.outcomes = shown_outcomes(season) if season else {}
+        self.chances = team_chances(season, self.outcomes, edition) if season else {}
+        self.ties = shown_ties(season) if season else []
+        self.started = any(row["played"] for row in self.standings.values())
+        self.finished = bool(season and season.mode == "finished")
+        self.regular_over = bool(season and self.competition.regular_over)
+        self.finals_without_rules = bool(season and has_finals_without_rules(season))
+        # Some regular matches may wait on the table for their sides, as before a split.
+        self.has_phase_to_come = bool(season and season.job.matches > season.job.regular)
+
+    @property
+    def competition(self) -> Competition:
+        """For the pages that only a simulated season has."""
+        assert self.season
+        return self.season.competition
 
     @property
     def league_name(self) -> str:
@@ -96,39 +131,10 @@ class SiteContent:
             return self.league.name
         return f"{self.league.name}: {competition}"
 
-    @property
-    def name(self) -> str:
-        return self.edition.title or f"{self.league_name} forecast"
-
-    @property
-    def season_name(self) -> str:
-        return f"{self.league_name} {self.season_label}"
-
-    @cached_property
-    def has_long_names(self) -> bool:
-        """Whether a phone's tables have to be allowed to break a name within a word."""
-        words = re.split(r"[ -]", " ".join(self.matches.teams))
-        return max(map(text_width, words)) > _WIDEST_WORD
-
-    @cached_property
-    def team_name_pattern(self) -> re.Pattern[str]:
-        longest_first = sorted(self.teams, key=len, reverse=True)
-        return re.compile(rf"(?<!\w)({'|'.join(map(re.escape, longest_first))})(?!\w)")
-
     def colour(self, team: str) -> Colour:
         return team_colour(self.league, team)
 
     # The season
-
-    @cached_property
-    def rows(self) -> Matches:
-        """The season's matches in the chosen competition."""
-        own = (self.matches.season == self.season_index) & self.matches.in_competition
-        return self.matches.take(own)
-
-    @cached_property
-    def table(self) -> pl.DataFrame | None:
-        return ladder(self.season.competition.record) if self.season else None
 
     @cached_property
     def standings(self) -> dict[str, Values]:
@@ -139,15 +145,20 @@ class SiteContent:
         return {row["team"]: row | today[row["team"]] for row in self.season.outcomes.to_dicts()}
 
     @cached_property
-    def chances(self) -> dict[str, dict[str, TeamChance]]:
-        """By team, then by outcome."""
-        return team_chances(self.season, self.outcomes, self.edition) if self.season else {}
+    def stakes(self) -> dict[str, TeamChance | None]:
+        return {team: most_at_stake(own, self.regular_over) for team, own in self.chances.items()}
 
     @cached_property
-    def odds_by_date(self) -> pl.DataFrame | None:
-        """The kept odds, once they have more than one date."""
+    def regular_left(self) -> Counter[str]:
+        """How many regular matches each team has to come."""
+        fixtures = self.competition.regular.frame
+        return Counter([*fixtures["home"], *fixtures["away"]])
+
+    @cached_property
+    def odds_by_date(self) -> dict[str, OddsLines]:
+        """The kept odds of each outcome, once they have more than one date."""
         kept = self.edition.odds
-        return kept if kept is not None and kept["date"].n_unique() > 1 else None
+        return lines_by_outcome(kept) if kept is not None and kept["date"].n_unique() > 1 else {}
 
     @cached_property
     def leading_outcomes(self) -> list[str]:
@@ -160,10 +171,6 @@ class SiteContent:
         return [name for name in self.outcomes if name in leading]
 
     @cached_property
-    def started(self) -> bool:
-        return any(row["played"] for row in self.standings.values())
-
-    @cached_property
     def has_draws(self) -> bool:
         """Whether any match of the competition has been left without a winner."""
         matches = self.matches
@@ -173,43 +180,25 @@ class SiteContent:
     @property
     def counts_points(self) -> bool:
         """False where a table's points are no more than its wins, with a draw as half."""
-        assert self.season
-        points = self.season.competition.record.rules.points
+        points = self.competition.record.rules.points
         return (points.win, points.loss) != (1, 0) or self.words.tally == "points"
 
     @cached_property
     def plain_points(self) -> dict[str, float]:
         """The points for a "win", "draw" and "loss", unless anything else can earn some."""
-        assert self.season
-        points = self.season.competition.record.rules.points
+        points = self.competition.record.rules.points
         usual = {"win": points.win, "draw": points.draw, "loss": points.loss}
         bonus = points.losing_bonus or points.winning_bonus or points.try_bonus
         return {} if bonus or points.bye or points.depend_on_overtime else usual
 
     @property
-    def regular_over(self) -> bool:
-        return bool(self.season and self.season.competition.regular_over)
-
-    @property
-    def has_phase_to_come(self) -> bool:
-        return bool(self.season and has_phase_to_come(self.season))
-
-    @cached_property
-    def finished(self) -> bool:
-        return bool(self.season and self.season.mode == "finished")
-
-    @cached_property
-    def finals_without_rules(self) -> bool:
-        return bool(self.season and has_finals_without_rules(self.season))
-
-    @property
     def title_tie(self) -> ShownTie | None:
         """The tie that decides the title, where one does."""
-        number = self.season.competition.bracket.title if self.season and self.ties else None
+        number = self.competition.bracket.title if self.ties else None
         return next((tie for tie in self.ties if tie.number == number), None)
 
     @cached_property
-    def tie_names(self) -> dict[MatchKey, str]:
+    def tie_names(self) -> dict[tuple[dt.date, str, str], str]:
         """The name of the tie that each listed final belongs to."""
         games = [(game, tie.name) for tie in self.ties for game in tie.games]
         return {(game["date"], game["home"], game["away"]): name for game, name in games}
@@ -225,20 +214,6 @@ class SiteContent:
                 return team
         return None
 
-    @cached_property
-    def random_draw(self) -> bool:
-        """Whether the season's fixtures are unpublished, and were drawn at random."""
-        return "random_draw" in self.rows.frame and self.rows.frame["random_draw"].any()
-
-    @property
-    def today(self) -> dt.date:
-        return self.edition.today or self.matches.as_of or dt.date.today()
-
-    @cached_property
-    def overdue(self) -> pl.DataFrame:
-        """The matches whose date has passed with no result."""
-        return listed_fixtures(self.matches).filter(pl.col("date") < self.today)
-
     # Ratings
 
     def about_model(self, key: str) -> str:
@@ -246,11 +221,6 @@ class SiteContent:
         name = "ensemble" if isinstance(self.fitted, FittedEnsemble) else self.fitted.model.name
         text: str = explanations("models").get(name, {}).get(key, "")
         return text.format(score=self.words.score, season=self.words.season)
-
-    @cached_property
-    def rating(self) -> dict[str, float]:
-        """By team, best first."""
-        return dict(self.ratings.select("team", "rating").rows())
 
     def rating_text(self, rating: float) -> str:
         """A rating, to as many places as tell the teams apart."""
@@ -277,11 +247,7 @@ class SiteContent:
     def round_of(self) -> dict[MatchKey, str]:
         """The name of the round that each of the season's matches is in."""
         matches = self.matches.frame.select(MATCH)
-        return {
-            key: each.name
-            for each in season_rounds(self.matches, self.season_index)
-            for key in matches[each.rows].rows()
-        }
+        return {key: each.name for each in self.rounds for key in keyed(matches[each.rows])}
 
     @cached_property
     def next_forecast(self) -> Forecast | None:
@@ -290,9 +256,8 @@ class SiteContent:
         if fixtures is None:
             fixtures = self.matches.take(next_round(self.matches))
         fixtures = fixtures.take(fixtures.season == self.season_index)
-        if self.season and self.season.competition.known_finals:
-            competition = self.season.competition
-            finals = competition.fixtures.take(np.array(self._known_finals))
+        if self.season and self.competition.known_finals:
+            finals = self.competition.fixtures.take(np.array(self._known_finals))
             if _pairings(fixtures) < _pairings(finals):  # the file has yet to list them all
                 fixtures = finals
         if self.random_draw or not len(fixtures):
@@ -301,7 +266,8 @@ class SiteContent:
 
     @cached_property
     def next_matches(self) -> list[ComingMatch]:
-        return self._with_tips(self.next_forecast)
+        forecast = self.next_forecast
+        return coming_matches(forecast, self.ties, self.edition.tips) if forecast else []
 
     @cached_property
     def next_round_name(self) -> str:
@@ -319,26 +285,32 @@ class SiteContent:
     def matches_left(self) -> list[ComingMatch]:
         """Every regular match that is left, and the finals whose pairings are known."""
         if self.season:
-            competition = self.season.competition
-            rows = [*range(len(competition.regular)), *self._known_finals]
-            fixtures = competition.fixtures.take(np.array(rows, int))
+            rows = [*range(len(self.competition.regular)), *self._known_finals]
+            fixtures = self.competition.fixtures.take(np.array(rows, int))
         else:
             fixtures = self.rows.take(self.rows.has_status("scheduled"))
         if self.random_draw or not len(fixtures):
             return []
-        return self._with_tips(self.fitted.forecast_of(fixtures))
+        return coming_matches(self.fitted.forecast_of(fixtures), self.ties, self.edition.tips)
 
     @cached_property
-    def swings(self) -> dict[str, pl.DataFrame]:
-        """By outcome in focus, what rides on each match of the round that is shown."""
-        if not (self.season and self.season.watched and self.next_forecast):
-            return {}
-        shown = self.next_forecast.fixtures.frame
-        return {
-            name: self.season.swings(name).join(shown, MATCH, "semi", maintain_order="left")
-            for name, outcome in self.outcomes.items()
-            if outcome.in_focus
-        }
+    def swings(self) -> list[Values]:
+        """What rides on the round that is shown, where that is more than noise.
+
+        Each is a row of `Season.swings`, with its `outcome` and its `match`.
+        """
+        if not (self.season and self.season.watched):
+            return []
+        shown = {match.key: match for match in self.next_matches}
+        game = pl.int_range(pl.len()).over(*MATCH, "team")
+        swings = []
+        for name, outcome in self.outcomes.items():
+            if outcome.in_focus and outcome.importance:
+                frame = self.season.swings(name).with_columns(game=game)
+                for row in frame.drop_nulls("cheer_for").to_dicts():
+                    if match := shown.get((row["date"], row["home"], row["away"], row["game"])):
+                        swings.append(row | {"outcome": name, "match": match})
+        return swings
 
     @cached_property
     def team_news(self) -> dict[MatchKey, dict[str, str]]:
@@ -346,10 +318,12 @@ class SiteContent:
         if self.next_forecast is None:
             return {}
         news: dict[MatchKey, dict[str, str]] = {}
-        low_scoring = is_low_scoring(self.matches)
-        for row in self.fitted.team_news(self.next_forecast.fixtures).to_dicts():
-            sentences = news.setdefault((row["date"], row["home"], row["away"]), {})
-            sentences[row["team"]] = in_words(row, low_scoring)
+        games = np.array([match.key[-1] for match in self.next_matches])
+        for game in range(games.max() + 1):  # each of a double-header has its own sides
+            fixtures = self.next_forecast.fixtures.take(games == game)
+            for row in self.fitted.team_news(fixtures).to_dicts():
+                sentences = news.setdefault((row["date"], row["home"], row["away"], game), {})
+                sentences[row["team"]] = in_words(row, self.low_scoring)
         return news
 
     @cached_property
@@ -363,11 +337,16 @@ class SiteContent:
     def choices(self) -> list[Pickable]:
         if not self.season or self.random_draw:
             return []
-        return open_choices(self.season, self.matches_left, self.ties, self.round_of)
+        matches = match_choices(self.season, self.matches_left, self.round_of)
+        return [*matches, *tie_choices(self.season, self.matches_left, self.ties)]
 
     @cached_property
     def picker(self) -> Picker | None:
-        return make_picker(self.season, self.matches_left, self.choices) if self.season else None
+        """None if there is nothing to pick, or if the season's runs are too few or are weighted."""
+        season = self.season
+        if not (season and self.choices) or season.job.forced or season.runs < 2 * FEWEST_RUNS:
+            return None
+        return Picker(season, self.matches_left, self.choices)
 
     @cached_property
     def ways(self) -> list[Ways]:
@@ -375,15 +354,15 @@ class SiteContent:
         season = self.season
         if season is None or season.proved is None or self.regular_over or not self.next_forecast:
             return []
-        rows = rows_among(season.competition, self.next_forecast.fixtures)
+        rows = rows_among(self.competition, self.next_forecast.fixtures)
         return [each for each in season.clinching.ways(rows, effort=_EFFORT) if each.ways]
 
     @cached_property
     def clinching(self) -> list[Values]:
         """A `sentence` on each `team` and `outcome` of the table, the most important first."""
-        if not (self.season and self.ways):
+        if not self.ways:
             return []
-        sentence = Wording(self.season.competition).sentence
+        sentence = Wording(self.competition).sentence
         ranked = sorted(self.outcomes.values(), key=lambda each: -each.importance)
         return [
             ways._asdict() | {"sentence": sentence(ways)}
@@ -393,11 +372,17 @@ class SiteContent:
         ]
 
     @cached_property
-    def targets(self) -> dict[tuple[str, str], Target]:
-        """By team and outcome, what a team can do by its own results."""
-        if self.season is None or self.season.proved is None:
+    def targets(self) -> dict[str, Target]:
+        """What each team that is on its run home can do, by its own results, about its stake."""
+        asked = {
+            (team, stake.outcome.name)
+            for team, stake in self.stakes.items()
+            if stake and 0 < self.regular_left[team] <= _RUN_HOME * self.standings[team]["played"]
+        }
+        if not (asked and self.season) or self.season.proved is None:
             return {}
-        return {(each.team, each.outcome): each for each in self.season.clinching.targets()}
+        found = self.season.clinching.targets()
+        return {each.team: each for each in found if (each.team, each.outcome) in asked}
 
     @cached_property
     def certainties(self) -> Certainties:
@@ -405,15 +390,11 @@ class SiteContent:
 
     def as_picks(self, match: ComingMatch, result: str) -> Picks:
         """One match's result as a pick, unless it is only a part of a tie."""
-        index = self._choice_of.get(match.key)
-        if index is None or match.game:
-            return {}
         winner = {"home": match.home, "away": match.away}.get(result)
-        return {index: self.choices[index].won_by(winner)}
-
-    @cached_property
-    def _choice_of(self) -> dict[MatchKey, int]:
-        return {each.match.key: index for index, each in enumerate(self.choices) if each.match}
+        for index, choice in enumerate(self.choices):
+            if choice.match and choice.match.key == match.key and not match.game:
+                return {index: choice.won_by(winner)}
+        return {}
 
     def chance_given(self, team: str, outcome: str, picks: Picks, p: float) -> str:
         """A chance `p` after some results, or "Yes" or "No" if they are proved to settle it."""
@@ -426,15 +407,8 @@ class SiteContent:
     @cached_property
     def _known_finals(self) -> list[int]:
         """The rows of the finals whose pairings are known, in order of play."""
-        assert self.season
-        competition = self.season.competition
-        rows = competition.fixtures.frame.with_row_index()[competition.known_finals]
+        rows = self.competition.fixtures.frame.with_row_index()[self.competition.known_finals]
         return rows.sort("date", "kickoff", maintain_order=True)["index"].to_list()
-
-    def _with_tips(self, forecast: Forecast | None) -> list[ComingMatch]:
-        if forecast is None:
-            return []
-        return coming_matches(forecast, self.matches, self.ties, self.edition.tips)
 
 
 def _pairings(fixtures: Matches) -> set[frozenset[str]]:

@@ -5,35 +5,28 @@ from typing import NamedTuple
 import polars as pl
 
 from leaguecast.base.text import to_csv
-from leaguecast.site.coming_matches import named_zone
+from leaguecast.site.coming_matches import TIP, named_zone
 from leaguecast.site.content import SiteContent, explanations
 
 
 class Download(NamedTuple):
     """One CSV file."""
 
-    name: str
+    path: str
     about: str
-    frame: pl.DataFrame
+    content: bytes
     columns: dict[str, str]  # what each one means
-
-    @property
-    def path(self) -> str:
-        return f"data/{self.name}.csv"
-
-    @property
-    def content(self) -> bytes:
-        """With the mark at its start that tells Excel that it is UTF-8."""
-        return to_csv(self.frame).encode("utf-8-sig")
 
 
 def downloads(site: SiteContent) -> dict[str, Download]:
     """By name, every file that has something in it."""
-    return {
-        name: Download(name, about, frame, _column_notes(site, name, frame))
-        for name, about, frame in _frames(site)
-        if frame is not None and not frame.is_empty()
-    }
+    files = {}
+    for name, about, frame in _frames(site):
+        if frame is not None and not frame.is_empty():
+            content = to_csv(frame).encode("utf-8-sig")  # which tells Excel that it is UTF-8
+            notes = _column_notes(site, name, frame)
+            files[name] = Download(f"data/{name}.csv", about, content, notes)
+    return files
 
 
 def _frames(site: SiteContent) -> list[tuple[str, str, pl.DataFrame | None]]:
@@ -79,25 +72,14 @@ def _scenarios(site: SiteContent) -> pl.DataFrame | None:
 def _coming_tips(site: SiteContent) -> pl.DataFrame | None:
     if site.next_forecast is None:
         return None
-    labels = site.next_forecast.fixtures.frame["round"]
     rows = [
-        {
-            "date": match.date,
-            "round": label,
-            "home": match.home,
-            "away": match.away,
-            "venue": match.venue,
-            "p_home": match.p_home,
-            "p_draw": match.p_draw,
-            "p_away": match.p_away,
-            "margin": match.margin,
-            "margin_sd": match.margin_sd,
-            "kickoff": match.kickoff and match.kickoff.isoformat(),
-            "time_zone": named_zone(site.league),
-        }
-        for match, label in zip(site.next_matches, labels, strict=True)
+        {name: getattr(match, name) for name in ("date", "home", "away", "venue", *TIP)}
+        | {"kickoff": match.kickoff and match.kickoff.isoformat()}
+        | {"time_zone": named_zone(site.league)}
+        for match in site.next_matches
     ]
-    return pl.DataFrame(rows, infer_schema_length=None)
+    labels = site.next_forecast.fixtures.frame["round"]
+    return pl.DataFrame(rows, infer_schema_length=None).insert_column(1, labels)
 
 
 def _column_notes(site: SiteContent, name: str, frame: pl.DataFrame) -> dict[str, str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from leaguecast.competition.new_season import require_known_format
 from leaguecast.competition.record.record import Record
 from leaguecast.competition.season import Competition
 from leaguecast.matches.matches import Matches
@@ -70,3 +71,10 @@ def focus(matches: Matches, season: str | int | None = None) -> list[str]:
     """
     index = matches.coming_season if season is None else matches.find_season(season)
     return list(Competition(Record(matches, index)).outcomes.names)
+
+
+def season_to_play(matches: Matches) -> Competition:
+    """The coming season, unless too little is known of its rules or fixtures to simulate it."""
+    record = Record(matches, matches.coming_season)
+    require_known_format(record)
+    return Competition(record)

@@ -10,6 +10,8 @@ from leaguecast.simulation.season import Season
 from leaguecast.site.edition import Edition
 
 _REAL_CHANCE = 0.02
+_IN_DOUBT = 0.002  # the least chance, either way, of an outcome that is worth a sentence
+_REAL_RACE = 0.03  # a weight: a 3% doubt about an ordinary outcome, or 1% about the finals
 
 
 @dataclass(frozen=True)
@@ -91,11 +93,6 @@ def has_finals_without_rules(season: Season) -> bool:
     return len(season.competition.record.finals) > 0 and not season.competition.bracket.ties
 
 
-def has_phase_to_come(season: Season) -> bool:
-    """Whether some regular matches wait on the table for their sides, as before a split."""
-    return season.job.matches > season.job.regular
-
-
 def team_chances(
     season: Season, outcomes: dict[str, ShownOutcome], edition: Edition
 ) -> dict[str, dict[str, TeamChance]]:
@@ -114,10 +111,23 @@ def team_chances(
         chances[team] = {}
         for name, outcome in outcomes.items():
             proved = proofs.get(team, {}).get(name) is not None
-            change = _percentage_points(row[name] - earlier.get((team, name), row[name]))
+            moved = 100 * (row[name] - earlier.get((team, name), row[name]))
+            change = round(moved) if abs(moved) >= 1 else 0  # any less is no news
             is_in_between = team in in_between[name]
             chances[team][name] = TeamChance(outcome, row[name], proved, change, is_in_between)
     return chances
+
+
+def most_at_stake(own: dict[str, TeamChance], regular_over: bool) -> TeamChance | None:
+    """The outcome that a team's followers have most riding on. A race on the table comes first."""
+    chances = [each for each in own.values() if each.doubt >= _IN_DOUBT]
+    chances = [each for each in chances if each.weight and not each.is_in_between]
+    if regular_over:
+        first = [each for each in chances if each.outcome.name == "champion"]
+    else:
+        races = [each for each in chances if each.outcome.by_table and each.outcome.in_focus]
+        first = races if any(each.weight >= _REAL_RACE for each in races) else []
+    return max(first or chances, key=lambda each: each.weight, default=None)
 
 
 def _in_between_for(season: Season, outcome: ShownOutcome) -> set[str]:
@@ -135,8 +145,3 @@ def _in_between_for(season: Season, outcome: ShownOutcome) -> set[str]:
     positions = season.positions if table == OVERALL else season.group_positions
     above = positions.filter(pl.col("position") <= top).group_by("team").agg(pl.sum("probability"))
     return set(above.filter(pl.col("probability") > _REAL_CHANCE)["team"])
-
-
-def _percentage_points(change: float) -> int:
-    """A change of less than one percentage point is no news."""
-    return round(100 * change) if abs(change) >= 0.01 else 0

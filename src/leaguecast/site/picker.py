@@ -3,6 +3,7 @@
 import base64
 import hashlib
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -13,13 +14,12 @@ import numpy as np
 from leaguecast.charts.wording import heading
 from leaguecast.numeric.arrays import Ints
 from leaguecast.simulation.sample import (
-    LIKELY_DRAW,
     RUNS_IN_A_WORD,
     Contest,
     Sample,
     sample_seasons,
 )
-from leaguecast.simulation.scenarios import FEWEST_RUNS, Scenario, scenarios
+from leaguecast.simulation.scenarios import Scenario, scenarios
 from leaguecast.simulation.season import Season
 from leaguecast.site.coming_matches import ComingMatch, MatchKey
 from leaguecast.site.file_names import slugs
@@ -40,21 +40,13 @@ class Pickable:
     name: str  # in the page's address. It outlasts a rebuild, so a shared link does too
     round: str
     contest: Contest
-    p_home: float
-    p_draw: float
-    p_away: float
+    chances: dict[str, float]  # by each result that can be picked
     match: ComingMatch | None  # of a tie, its next match
     tie: ShownTie | None = None
 
     @property
-    def chances(self) -> dict[str, float]:
-        """By each result that can be picked."""
-        draw = {"draw": self.p_draw} if self.p_draw >= LIKELY_DRAW else {}
-        return {"home": self.p_home, **draw, "away": self.p_away}
-
-    @property
     def favourite(self) -> str:
-        return "home" if self.p_home >= self.p_away else "away"
+        return "home" if self.chances["home"] >= self.chances["away"] else "away"
 
     def won_by(self, team: str | None) -> str:
         return {self.contest.home: "home", None: "draw", self.contest.away: "away"}[team]
@@ -129,59 +121,40 @@ class Picker:
         winners = scenario.winners.items()
         return {index: self.every_choice[index].won_by(team) for index, team in winners}
 
-    def address(self, scenario: Scenario) -> str:
+    def address(self, scenario: Scenario, follow: str) -> str:
         """The query that makes a scenario's picks, if the picker can answer for them."""
         if max(scenario.winners) >= len(self.choices) or len(scenario.winners) > LONGEST_PICK:
             return ""
         query = {self.choices[index].name: result for index, result in self.picks(scenario).items()}
-        query["follow"] = slugs(self.season.teams)[scenario.team]
-        return f"?{urlencode(query)}"
+        return f"?{urlencode(query | {'follow': follow})}"
 
 
-def open_choices(
-    season: Season, left: list[ComingMatch], ties: list[ShownTie], round_of: dict[MatchKey, str]
-) -> list[Pickable]:
-    """The regular matches that are left, and the open ties whose sides are known."""
-    names = slugs(season.competition.record.entrants)
-    matches = _match_choices(season, left, round_of, names)
-    return matches + _tie_choices(season, left, ties, names)
-
-
-def make_picker(season: Season, left: list[ComingMatch], choices: list[Pickable]) -> Picker | None:
-    """None if there is nothing to pick, or if the season's runs are too few or are weighted."""
-    if not choices or season.job.forced or season.runs < 2 * FEWEST_RUNS:
-        return None
-    return Picker(season, left, choices)
-
-
-def _match_choices(
-    season: Season, left: list[ComingMatch], round_of: dict[MatchKey, str], names: dict[str, str]
-) -> list[Pickable]:
-    rules = season.competition.record.rules
-    sides_are_invented = not rules.meetings and rules.undrawn  # where the file lacks a match
-    choices, seen = [], Counter[str]()
+def match_choices(
+    season: Season, left: list[ComingMatch], round_of: dict[MatchKey, str]
+) -> Iterator[Pickable]:
+    """The regular matches that are left."""
+    record = season.competition.record
+    # Where the file lacks a match, these rules cannot say who plays in it.
+    sides_are_invented = not record.rules.meetings and record.rules.undrawn
+    names, seen = slugs(record.entrants), Counter[str]()
     for row, match in enumerate(left[: len(season.competition.regular)]):
         if sides_are_invented and not match.date:
             continue
         name = f"{match.date or 'later'}_{names[match.home]}_{names[match.away]}"
         seen[name] += 1
-        choice = Pickable(
+        draw = {"draw": match.p_draw} if match.draw_is_likely else {}
+        yield Pickable(
             name=name if seen[name] == 1 else f"{name}_{seen[name]}",
             round=round_of.get(match.key, _UNDATED),
             contest=Contest(match.home, match.away, row),
-            p_home=match.p_home,
-            p_draw=match.p_draw,
-            p_away=match.p_away,
+            chances={"home": match.p_home, **draw, "away": match.p_away},
             match=match,
         )
-        choices.append(choice)
-    return choices
 
 
-def _tie_choices(
-    season: Season, left: list[ComingMatch], ties: list[ShownTie], names: dict[str, str]
-) -> list[Pickable]:
-    choices = []
+def tie_choices(season: Season, left: list[ComingMatch], ties: list[ShownTie]) -> list[Pickable]:
+    """The open ties whose sides are known, in order of play."""
+    names, choices = slugs(season.competition.record.entrants), []
     for tie in ties:
         if not tie.paired or tie.winner:
             continue
@@ -190,9 +163,7 @@ def _tie_choices(
             name=f"tie-{tie.number + 1}_{names[home]}_{names[away]}",
             round=heading(season.fitted.matches.league.words.finals),
             contest=Contest(home, away, tie.number, is_tie=True),
-            p_home=tie.chance(home),
-            p_draw=0,
-            p_away=tie.chance(away),
+            chances={"home": tie.chance(home), "away": tie.chance(away)},
             match=next((match for match in left if match.tie is tie), None),
             tie=tie,
         )

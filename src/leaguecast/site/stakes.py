@@ -3,19 +3,15 @@
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
 from leaguecast.base.text import counted
-from leaguecast.charts.season_charts import RARE
+from leaguecast.charts.season_charts import likely_totals
 from leaguecast.charts.wording import chance, group_name, heading, ordinal, spelt
 from leaguecast.site.content import SiteContent
 from leaguecast.site.outcomes import TeamChance
 from leaguecast.site.ties import ShownTie
 
-_IN_DOUBT = 0.002  # the least chance, either way, of an outcome that is worth a sentence
 _ALL_BUT_SETTLED = 0.05
-_REAL_RACE = 0.03  # a weight: a 3% doubt about an ordinary outcome, or 1% about the finals
-_RUN_HOME = 0.5  # it begins when a team's matches left are this share of those played
 _LIKELY = 0.75  # the chance of things going well that a team's target should give it
 _WORTH_AIMING_FOR = 0.02  # the least that a target must add to that chance
 
@@ -36,25 +32,13 @@ class Claim(NamedTuple):
     evidence: tuple[QuotedChance, ...] = ()
 
 
-def most_at_stake(site: SiteContent, team: str) -> TeamChance | None:
-    """The outcome that a team's followers have most riding on. A race on the table comes first."""
-    chances = [each for each in site.chances[team].values() if each.doubt >= _IN_DOUBT]
-    chances = [each for each in chances if each.weight and not each.is_in_between]
-    if site.regular_over:
-        first = [each for each in chances if each.outcome.name == "champion"]
-    else:
-        races = [each for each in chances if each.outcome.by_table and each.outcome.in_focus]
-        first = races if any(each.weight >= _REAL_RACE for each in races) else []
-    return max(first or chances, key=lambda each: each.weight, default=None)
-
-
 def claim(site: SiteContent, team: str) -> Claim:
     """One plain sentence on where a team's season stands."""
     if team in site.withdrawn:
         return Claim(f"They have withdrawn from the {site.words.season}.")
     if site.regular_over:
         return _after_the_regular_season(site, team)
-    stake = most_at_stake(site, team)
+    stake = site.stakes[team]
     if stake and (target := _what_it_takes(site, team, stake)):
         return target
     finish = _likeliest_finish(site, team)
@@ -73,16 +57,14 @@ def claim(site: SiteContent, team: str) -> Claim:
 
 def destiny(site: SiteContent, team: str) -> str:
     """Once the run home has begun: whether what is at stake is in a team's own hands."""
-    stake, left = most_at_stake(site, team), _matches_left(site, team)
-    is_late = 0 < left <= _RUN_HOME * site.standings[team]["played"]
-    target = site.targets.get((team, stake.outcome.name)) if stake and is_late else None
+    stake, target = site.stakes[team], site.targets.get(team)
     if not (stake and target and target.own_destiny):
         return ""
     aim = f"{'stay clear' if stake.outcome.unwanted else 'make sure'} of {stake.outcome.noun}"
     if target.magic_number:
         more = counted(target.magic_number, site.words.tally)
         return f"They control their own destiny: their magic number, to {aim}, is {more}."
-    run = "a win" if left == 1 else "winning every match"
+    run = "a win" if site.regular_left[team] == 1 else "winning every match"
     return f"They control their own destiny: {run} is enough to {aim}."
 
 
@@ -97,16 +79,15 @@ def _what_it_takes(site: SiteContent, team: str, stake: TeamChance) -> Claim | N
     outcome = stake.outcome
     if not (outcome.by_table and outcome.in_focus):
         return None
-    totals = site.season.needed(outcome.name, team=team)
-    totals = totals.filter(pl.col("share") >= pl.col("share").max().clip(0, RARE))
-    p = totals["probability"].to_numpy()
+    totals = likely_totals(site.season, team, outcome.name)
+    p = np.array([then for _, then in totals])
     well, well_now = (1 - p, 1 - stake.p) if outcome.unwanted else (p, stake.p)
     from_here_on = np.minimum.accumulate(well[::-1])[::-1]
     enough = np.flatnonzero(from_here_on >= max(_LIKELY, (1 + well_now) / 2))
     row = int(enough[0]) if len(enough) else len(p) - 1
     if well[row] < well_now + _WORTH_AIMING_FOR:
         return None
-    total, then = totals.select(site.words.tally, "probability").row(row)
+    total, then = totals[row]
     run = _run_in_words(site, team, outcome.name, total)
     change = f"their {outcome.phrase} from {stake.text} to {chance(then)}"
     text = f"Even {run} would only take" if well[row] < 0.5 else f"{heading(run)} would take"
@@ -117,11 +98,10 @@ def _what_it_takes(site: SiteContent, team: str, stake: TeamChance) -> Claim | N
 def _run_in_words(site: SiteContent, team: str, outcome: str, total: float) -> str:
     """Such as "five wins from the last seven", if a total can be put that way."""
     assert site.season
-    competition, tally = site.season.competition, site.words.tally
-    left = _matches_left(site, team)
+    tally, left = site.words.tally, site.regular_left[team]
     more = total - site.standings[team][tally]
     phase = site.season.tally_phase(outcome)
-    byes_count = tally == "points" and competition.record.rules.points.bye
+    byes_count = tally == "points" and site.competition.record.rules.points.bye
     if site.has_phase_to_come or phase or byes_count or more <= 0:
         return f"ending the {phase or site.words.season} on {counted(total, tally)}"
     if not site.started:
@@ -135,17 +115,11 @@ def _run_in_words(site: SiteContent, team: str, outcome: str, total: float) -> s
     return f"{spelt(more, tally)} from {matches}{' matches' if left > 1 else ''}"
 
 
-def _matches_left(site: SiteContent, team: str) -> int:
-    assert site.season
-    record, regular = site.season.competition.record, site.season.competition.regular
-    return int(np.equal(record.sides(regular), record.number[team]).sum())
-
-
 def _likeliest_finish(site: SiteContent, team: str) -> Claim:
     """The start of a sentence."""
     assert site.season
-    places = site.season.group_positions.filter(team=team).sort("probability", "position")
-    place, p = places.select("position", "probability").row(-1)
+    places = site.season.group_positions.filter(team=team)
+    p, place = max(zip(places["probability"], places["position"], strict=True))
     where = f" in {group_name(places['group'][0])}" if "group" in places else ""
     text = f"Their likeliest finish is {ordinal(place)}{where} ({chance(p)})"
     return Claim(text, (QuotedChance(p, place=place),))

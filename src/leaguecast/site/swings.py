@@ -1,11 +1,10 @@
 """What rides on each match of the coming round, for one team and for the whole league."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
 
-import polars as pl
-
-from leaguecast.site.coming_matches import MATCH, ComingMatch, MatchKey
+from leaguecast.site.coming_matches import ComingMatch, MatchKey
 from leaguecast.site.content import SiteContent
 from leaguecast.site.outcomes import TeamChance
 from leaguecast.site.page import Values
@@ -54,9 +53,8 @@ class Swing(NamedTuple):
 
 def cheers(site: SiteContent, team: str, outcome: str) -> list[Swing]:
     """A team's own match, and the others that matter most to its chance of an outcome."""
-    if outcome not in site.swings:
-        return []
-    swings = _clear_swings(site, outcome, site.swings[outcome].filter(team=team))
+    own = [row for row in site.swings if row["team"] == team and row["outcome"] == outcome]
+    swings = _visible_swings(site, own)
     return sorted(swings, key=lambda each: (not each.is_own, -each.size))[:_MOST_CHEERS]
 
 
@@ -64,13 +62,12 @@ def matches_that_matter(site: SiteContent) -> list[tuple[float, Swing]]:
     """Each match's importance and its biggest swing, both weighed by how much outcomes matter."""
     biggest: dict[MatchKey, Swing] = {}
     importance: dict[MatchKey, float] = defaultdict(float)
-    for name, frame in site.swings.items():
-        clear = frame.filter(pl.col("cheer_for").is_not_null())
-        for date, home, away, change in clear.select(*MATCH, "expected_change").rows():
-            importance[date, home, away] += site.outcomes[name].importance * change
-        for swing in _clear_swings(site, name, clear):
-            key = swing.match.key
-            biggest[key] = max(biggest.get(key, swing), swing, key=_weight)
+    for row in site.swings:
+        weighed = site.outcomes[row["outcome"]].importance * row["expected_change"]
+        importance[row["match"].key] += weighed
+    for swing in _visible_swings(site, site.swings):
+        key = swing.match.key
+        biggest[key] = max(biggest.get(key, swing), swing, key=_weight)
     in_order = sorted(biggest, key=lambda key: -importance[key])
     return [(importance[key], biggest[key]) for key in in_order]
 
@@ -79,25 +76,18 @@ def _weight(swing: Swing) -> float:
     return swing.now.outcome.importance * swing.size
 
 
-def _clear_swings(site: SiteContent, outcome: str, rows: pl.DataFrame) -> list[Swing]:
-    """Those that are more than noise, and large enough to see."""
-    if not site.outcomes[outcome].importance:
-        return []
-    clear = rows.filter(pl.col("cheer_for").is_not_null()).drop_nulls(["if_home", "if_away"])
-    swings = [_swing(site, outcome, row) for row in clear.to_dicts()]
-    return [
-        each for each in swings if each.size >= _LEAST_SWING and len({*each.texts.values()}) > 1
-    ]
-
-
-def _swing(site: SiteContent, outcome: str, row: Values) -> Swing:
-    key, team = (row["date"], row["home"], row["away"]), row["team"]
-    match = next(each for each in site.next_matches if each.key == key)
-    has_draw = match.draw_is_likely and row["if_draw"] is not None
-    results = ("home", "draw", "away") if has_draw else ("home", "away")
-    after = {result: row[f"if_{result}"] for result in results}
-    texts = {
-        result: site.chance_given(team, outcome, site.as_picks(match, result), p)
-        for result, p in after.items()
-    }
-    return Swing(match, team, site.chances[team][outcome], after, texts)
+def _visible_swings(site: SiteContent, rows: list[Values]) -> Iterator[Swing]:
+    """Those that are large enough to see."""
+    for row in rows:
+        match, team, outcome = row["match"], row["team"], row["outcome"]
+        has_draw = match.draw_is_likely and row["if_draw"] is not None
+        results = ("home", "draw", "away") if has_draw else ("home", "away")
+        after = {result: row[f"if_{result}"] for result in results}
+        if None in after.values() or max(after.values()) - min(after.values()) < _LEAST_SWING:
+            continue
+        texts = {
+            result: site.chance_given(team, outcome, site.as_picks(match, result), p)
+            for result, p in after.items()
+        }
+        if len({*texts.values()}) > 1:
+            yield Swing(match, team, site.chances[team][outcome], after, texts)

@@ -3,6 +3,7 @@
 import html
 import logging
 import re
+import zlib
 from collections.abc import Iterable, Mapping
 from copy import copy
 from functools import cache
@@ -15,7 +16,6 @@ import jinja2
 import numpy as np
 from markupsafe import Markup, escape
 
-from leaguecast import __version__
 from leaguecast.base.text import counted, percent, printable
 from leaguecast.charts import wording
 from leaguecast.charts.drawing.chart import Chart
@@ -159,7 +159,7 @@ class PageLinks:
     def text(self, sentence: str) -> Markup:
         parts = []
         for part in self._name.split(sentence):
-            words = escape(printable(part))
+            words = escape(part)
             if part in self._addresses:
                 words = Markup('<a href="{}">{}</a>').format(self._addresses[part], words)
             parts.append(words)
@@ -183,29 +183,25 @@ class PageLinks:
 
 def _html(page: Page, **shared: Any) -> bytes:
     template = _templates().get_template(page.template)
-    return template.render(page=page, root=page.root, **shared, **page.values).encode()
+    return printable(template.render(page=page, root=page.root, **shared, **page.values)).encode()
 
 
 def _static(names: Iterable[str]) -> dict[str, bytes]:
     return {name: (files(__package__) / "static" / name).read_bytes() for name in names}
 
 
-def _shown(value: Any) -> Any:
-    """What a template writes for a value. Markup is left as it is."""
-    return printable(value) if type(value) is str else value
-
-
 @cache
 def _templates() -> jinja2.Environment:
+    # Jinja sees that a template has changed, but not that the settings below have.
+    settings = zlib.crc32(Path(__file__).read_bytes())
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
-        finalize=_shown,
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
-        bytecode_cache=jinja2.FileSystemBytecodeCache(pattern=f"leaguecast-{__version__}-%s"),
+        bytecode_cache=jinja2.FileSystemBytecodeCache(pattern=f"leaguecast-{settings}-%s"),
     )
     templates.filters |= {name: getattr(wording, name) for name in _WORDING}
     templates.filters |= {"counted": counted, "percent": percent, "shade": shade}

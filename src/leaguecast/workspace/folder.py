@@ -149,13 +149,7 @@ class Workspace:
     def matches(self) -> Matches:
         """All the matches, with nothing hidden."""
         files, options = self.reading()
-        try:
-            matches = read_matches(files, **options)
-        except LeaguecastError as error:
-            if self.competition not in self.settings.competition:
-                raise
-            setting = f"{self.folder / SETTINGS}: competition:"  # which the user gave as no option
-            raise LeaguecastError(str(error).replace("--competition:", setting)) from None
+        matches = read_matches(files, **options)
         with self._naming_setting("shifts"):
             for shift in self._shift_entries():
                 find_team(shift.team, self.league, matches.teams)
@@ -183,6 +177,8 @@ class Workspace:
                 f"This workspace has no matches. Put a file in {self.folder / MATCHES}."
             )
         answers = self.settings.model_dump(include=set(Answering.model_fields))
+        if self.competition in self.settings.competition:  # so it was given as no option
+            answers["competition_from"] = f"{self.folder / SETTINGS}: competition"
         options = {
             "league": self.league,
             "competition": self.competition,

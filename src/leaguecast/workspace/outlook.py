@@ -11,9 +11,6 @@ import numpy as np
 
 from leaguecast.base.text import counted
 from leaguecast.competition.implied import with_implied_fixtures
-from leaguecast.competition.new_season import require_known_format
-from leaguecast.competition.record.record import Record
-from leaguecast.competition.season import Competition
 from leaguecast.errors import LeaguecastError, warn
 from leaguecast.matches.matches import Matches, day_number
 from leaguecast.matches.rounds import next_round, upcoming
@@ -24,6 +21,7 @@ from leaguecast.numeric.arrays import Bools, Ints
 from leaguecast.simulation.season import Season
 from leaguecast.simulation.simulate import simulate
 from leaguecast.simulation.workers import Progress
+from leaguecast.site.edition import season_to_play
 from leaguecast.workspace.history.known_matches import starts
 from leaguecast.workspace.history.odds import add_odds, missing_rounds
 from leaguecast.workspace.history.tips import TipBook
@@ -62,9 +60,7 @@ class Outlook:
         behind = not np.isin(self.shown, next_round(self.matches)).all()
         watch: Literal["all", "round"] = "all" if behind else "round"
         try:
-            record = Record(self.matches, self.matches.coming_season)
-            require_known_format(record)
-            competition = Competition(record)
+            competition = season_to_play(self.matches)
             focus = list(competition.outcomes.names)
             self.season = simulate(
                 self.fitted, runs, season=competition, focus=focus, watch=watch, progress=progress

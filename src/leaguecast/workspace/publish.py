@@ -21,6 +21,8 @@ from leaguecast.workspace.lock import LOCK, locked
 
 MANIFEST = ".leaguecast.json"
 _DRAFT = ".leaguecast.part"
+_SPARE = ".{}.leaguecast-spare"  # the copy's name, beside the site, while it is not standing in
+_NOTHING = "no file"
 _MOST_ENTRIES = 50_000  # a larger folder is somebody's home, not a site
 _HERE, _EXCHANGE = -100, 2  # AT_FDCWD; RENAME_EXCHANGE on Linux and RENAME_SWAP on macOS
 Written = dict[str, list[str]]  # by path, the digests that mark a file as ours and unedited
@@ -53,10 +55,15 @@ def publish(folder: str | os.PathLike[str], files: Mapping[str, bytes]) -> list[
     with locked(site):
         _clear_spare(site)
         written = _read_manifest(site)
-        kept = [name for name in files if not _may_write(site, name, files[name], written)]
-        wanted = {name: content for name, content in files.items() if name not in kept}
-        digests = {name: [_digest(content)] for name, content in wanted.items()}
-        stale = {name: wanted[name] for name in wanted if not _is_ours(site, name, digests)}
+        kept, stale, digests = [], {}, {}
+        for name, content in files.items():
+            found, digest = _found_at(site, name), _digest(content)
+            if found not in (_NOTHING, digest, *written.get(name, ())):
+                kept.append(name)
+                continue
+            digests[name] = [digest]
+            if found != digest:
+                stale[name] = content
         if stale or written != digests:
             with _out_of_sight(site) if written else nullcontext(site) as place:
                 _replace(place, stale, written, digests)
@@ -93,7 +100,7 @@ def _write(site: Path, name: str, content: bytes) -> None:
 
 def _clear_spare(site: Path) -> None:
     """Remove the spare copy, first rescuing whatever another program saved to it meanwhile."""
-    spare = _spare_for(site)
+    spare = site.with_name(_SPARE.format(site.name))
     if spare.is_symlink() or not spare.is_dir():
         return
     written = _read_manifest(spare)
@@ -132,28 +139,24 @@ def _stays_inside(name: str) -> bool:
 
 
 def _is_ours(site: Path, name: str, written: Written) -> bool:
+    return name in written and _found_at(site, name) in written[name]
+
+
+def _found_at(site: Path, name: str) -> str | None:
+    """A file's digest, or `_NOTHING`. None where a link, a folder or a file is in the way."""
     path = site / name
-    present = name in written and path.is_file() and path.resolve() == path
-    return present and _digest(path.read_bytes()) in written[name]
-
-
-def _may_write(site: Path, name: str, content: bytes, written: Written) -> bool:
-    path = site / name
-    if path.exists():
-        return _is_ours(site, name, {name: [*written.get(name, ()), _digest(content)]})
-    blocked = any((site / parent).is_file() for parent in Path(name).parents)
-    return path.resolve() == path and not blocked
-
-
-def _spare_for(folder: Path) -> Path:
-    """The copy's name while it is not standing in. The caller clears it away."""
-    return folder.with_name(f".{folder.name}.leaguecast-spare")
+    if path.resolve() != path:
+        return None
+    if path.is_file():
+        return _digest(path.read_bytes())
+    blocked = path.exists() or any((site / parent).is_file() for parent in Path(name).parents)
+    return None if blocked else _NOTHING
 
 
 @contextmanager
 def _out_of_sight(folder: Path) -> Iterator[Path]:
     """Where to change the folder. That is in place where the system has no way to exchange."""
-    spare = _spare_for(folder)
+    spare = folder.with_name(_SPARE.format(folder.name))
     try:
         small = next(islice(folder.rglob("*"), _MOST_ENTRIES, None), None) is None
         if small:

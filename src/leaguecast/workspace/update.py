@@ -17,7 +17,6 @@ from leaguecast.feeds.failures import DownloadError
 from leaguecast.feeds.lineups import fetch_lineups
 from leaguecast.matches.matches import DateLike, Matches
 from leaguecast.models.protocol import Fitted
-from leaguecast.reading.account import Account
 from leaguecast.simulation.season import Season
 from leaguecast.simulation.workers import Progress
 from leaguecast.site.edition import Edition
@@ -124,7 +123,7 @@ def _edition(history: Connection, workspace: Workspace, outlook: Outlook) -> Edi
     matches, season = outlook.matches, outlook.matches.coming_season
     tips = score(read_tips(history, outlook.cut_off), is_three_way(matches))
     return replace(
-        _publishers_words(workspace),
+        publishers_words(workspace),
         today=outlook.day,
         unsimulated=outlook.why_no_season,
         odds=read_odds(history, matches.seasons[season], outlook.cut_off).drop("season"),
@@ -134,7 +133,7 @@ def _edition(history: Connection, workspace: Workspace, outlook: Outlook) -> Edi
     )
 
 
-def _publishers_words(workspace: Workspace) -> Edition:
+def publishers_words(workspace: Workspace) -> Edition:
     """Some feeds' licences ask for credit, so a site credits them all."""
     words = Edition(**workspace.settings.model_dump(include={"title", "notice", "credits", "url"}))
     if not workspace.downloading:
@@ -152,7 +151,7 @@ def _site_files(updates: list[Update], editions: list[Edition]) -> dict[str, byt
     settings = workspace.settings
     folders = slugs(settings.competition)
     grades = tuple(folders.items())
-    whole = replace(_publishers_words(workspace), grades=grades)
+    whole = replace(publishers_words(workspace), grades=grades)
     files = render_index(dict(zip(folders, forecasts, strict=True)), whole)
     for (name, folder), forecast, edition in zip(grades, forecasts, editions, strict=True):
         own = replace(
@@ -177,7 +176,7 @@ def _gather_matches(workspaces: list[Workspace], *, offline: bool) -> list[Match
         fetch_lineups(first.league)
     followed = {workspace.competition: workspace.matches() for workspace in workspaces}
     if len(workspaces) > 1:
-        _mention_other_grades(first)
+        _mention_other_grades(first, followed[first.competition])
     adopt_histories(first.folder, followed, first.settings.histories, partial(_named, first))
     for workspace in workspaces:
         if workspace.downloading and holds_anything(workspace.history):
@@ -185,25 +184,20 @@ def _gather_matches(workspaces: list[Workspace], *, offline: bool) -> list[Match
     return list(followed.values())
 
 
-def _mention_other_grades(workspace: Workspace) -> None:
+def _mention_other_grades(workspace: Workspace, matches: Matches) -> None:
     """So that a grade which volunteers add to a workbook is not left off the site unnoticed."""
     followed = "+".join(workspace.settings.competition).casefold().split("+")
-    grades = _account(workspace, None).competitions.filter(used_as="not chosen")
-    if others := [name for name in grades["competition"] if name.casefold() not in followed]:
+    if others := [name for name in matches.competitions if name.casefold() not in followed]:
         logging.getLogger("leaguecast").info(
             f"Not on the site: {', '.join(others)}. To add one, list it in {SETTINGS}: competition."
         )
 
 
 def _named(workspace: Workspace, competition: str | None) -> Matches | None:
-    account = _account(workspace, competition)
-    return None if account.errors else account.matches
-
-
-def _account(workspace: Workspace, competition: str | None) -> Account:
     files, options = workspace.reading()
     options |= {"competition": competition, "lineups": None, "news": None, "futures": None}
-    return check(files, **options)
+    account = check(files, **options)
+    return None if account.errors else account.matches
 
 
 def _download(workspace: Workspace, offline: bool) -> None:

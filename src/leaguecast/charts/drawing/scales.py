@@ -1,16 +1,18 @@
 """The ranges of axes, and the round values that are marked on them."""
 
+import datetime as dt
 import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
-from leaguecast.charts.wording import number
+from leaguecast.charts.wording import day, number
 
 Range = tuple[float, float]
 Ticks = Sequence[tuple[float, str]]  # each value, and its label
 _ROUNDING = 1e-9
+_EPOCH = dt.date(1970, 1, 1)
 
 
 def ticks(span: Range, most: int = 5, write: Callable[[float], str] | None = None) -> Ticks:
@@ -33,6 +35,16 @@ def chance_ticks(span: Range, most: int = 4) -> Ticks:
     else:
         values = [value for value, _ in ticks(span, most)]
     return [(p, f"{100 * p:.3g}%" if _ROUNDING < p < 1 - _ROUNDING else "") for p in values]
+
+
+def date_ticks(first: int, last: int) -> Ticks:
+    """Between two days, counted from 1970: those two if they are near, or else some months."""
+    dates = {count: _EPOCH + dt.timedelta(days=count) for count in range(first, last + 1)}
+    if len(dates) < 70:
+        return [(count, day(dates[count])) for count in dict.fromkeys((first, last))]
+    style = "%b" if len(dates) < 400 else "%b %Y"
+    months = [(count, date.strftime(style)) for count, date in dates.items() if date.day == 1]
+    return months[:: len(months) // 13 + 1]
 
 
 def padded(values: Any, share: float = 0.06) -> Range:

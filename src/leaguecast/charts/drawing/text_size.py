@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Sequence
+from functools import lru_cache
 
 _FIRST_FULL_WIDTH = "\u2e80"  # from here on, letters are square, as in Chinese and Japanese
 
@@ -14,9 +15,10 @@ def clipped(name: str, widest: int = 190) -> str:
     return next(cut for cut in cuts if text_width(cut) <= widest)
 
 
-def text_width(text: str, size: int = 12) -> int:
-    """About how many pixels a sans-serif face needs."""
-    return round(size * sum(map(_letter_width, text)))
+@lru_cache(maxsize=4096)
+def text_width(text: str) -> int:
+    """About how many pixels a sans-serif face needs, at 12 pixels high."""
+    return round(12 * sum(map(_letter_width, text)))
 
 
 def _letter_width(letter: str) -> float:

@@ -10,17 +10,19 @@ import leaguecast as lc
 from leaguecast.cli.market_options import MarginOption, signed_percents
 from leaguecast.cli.model_options import (
     MODEL_HELP,
+    ClusterOption,
+    ColdOption,
     ModelOptions,
     ParamsOption,
+    SeedOption,
     SetOption,
+    WorkersOption,
     assignments,
     comma_separated,
 )
-from leaguecast.cli.output import Format, FormatOption, show, tell
-from leaguecast.cli.simulation_options import ClusterOption, ColdOption, SeedOption, WorkersOption
+from leaguecast.cli.output import Format, FormatOption, require_one_table, show, table_option, tell
 from leaguecast.cli.source import SeasonRange, Source
 from leaguecast.cli.status import progress
-from leaguecast.cli.table_options import require_one_table, table_option
 from leaguecast.errors import LeaguecastError
 
 if TYPE_CHECKING:
@@ -64,20 +66,20 @@ class ScoringOptions:
 
 @dataclass
 class ComparedModels:
+    source: Source
     model: Annotated[list[str] | None, f"{MODEL_HELP} Repeat to compare."] = None
     settings: SetOption = None
     params: ParamsOption = None
 
-    def make(self, source: Source) -> dict[str, "lc.Model"]:
+    def make(self) -> dict[str, "lc.Model"]:
         from leaguecast.evaluation.selection import make_models
 
         names = self.model or [""]  # with no name, the workspace's model or the default
-        models = [ModelOptions(name or None).make(source, shifted=False) for name in names]
+        models = [ModelOptions(self.source, name or None).make(shifted=False) for name in names]
         return make_models(models, self.params, assignments(self.settings))
 
 
 def backtest(
-    source: Source,
     compared: ComparedModels,
     season_range: SeasonRange,
     scoring: ScoringOptions,
@@ -100,20 +102,19 @@ def backtest(
     """Score models on past matches, each forecast from earlier days alone."""
     require_one_table(show=table, per_match=per_match, by_season=by_season)
     table = "per-match" if per_match else "by-season" if by_season else table
-    models, matches = compared.make(source), source.load()
-    with progress("Backtesting") as advance:
-        result = lc.backtest(
-            matches,
-            models,
-            season_range.seasons(),
-            against=against,
-            margin=margin,
-            only_with_odds=only_with_odds,
-            blend=blend,
-            without=comma_separated(without),
-            progress=advance,
-            **asdict(scoring),
-        )
+    models, matches = compared.make(), compared.source.load()
+    result = lc.backtest(
+        matches,
+        models,
+        season_range.seasons(),
+        against=against,
+        margin=margin,
+        only_with_odds=only_with_odds,
+        blend=blend,
+        without=comma_separated(without),
+        progress=progress("Backtesting"),
+        **asdict(scoring),
+    )
     if not table and form is Format.table:
         _report(result)
     else:
@@ -159,7 +160,6 @@ def _show_leads(result: "lc.Backtest") -> None:
 
 
 def backtest_seasons(
-    source: Source,
     compared: ComparedModels,
     season_range: SeasonRange,
     table: Annotated[SeasonsTable | None, table_option("--show", "One table to write.")] = None,
@@ -180,8 +180,8 @@ def backtest_seasons(
 
     if cold and versus_cold:
         raise LeaguecastError("Give --cold or --versus-cold, not both.")
-    models, matches = compared.make(source), source.load()
-    with connect(cluster) as executor, progress("Backtesting seasons") as advance:
+    models, matches = compared.make(), compared.source.load()
+    with connect(cluster) as executor:
         result = seasons.backtest_seasons(
             matches,
             models,
@@ -192,7 +192,7 @@ def backtest_seasons(
             seed=seed,
             workers=workers,
             executor=executor,
-            progress=advance,
+            progress=progress("Backtesting seasons"),
         )
     labels = result.teams["season"].unique(maintain_order=True)
     scope = " to ".join(dict.fromkeys([labels[0], labels[-1]]))
@@ -236,7 +236,7 @@ def backtest_bets(
     """Back a model's edges at past bookmakers' prices, and say if the result is within luck."""
     record = lc.backtest_bets(
         source.load(),
-        ModelOptions(model, settings, params).make(source, shifted=False),
+        ModelOptions(source, model, settings, params).make(shifted=False),
         season_range.seasons(),
         markets=comma_separated(market),
         min_edge=min_edge,
@@ -292,22 +292,21 @@ def tune(
 
     if out:
         existing_tables(out)
-    start = ModelOptions(model, settings, params).make(source, shifted=False)
+    start = ModelOptions(source, model, settings, params).make(shifted=False)
     matches = source.load()
-    with progress("Tuning") as advance:
-        result = lc.tune(
-            matches,
-            start,
-            season_range.seasons(),
-            objective=objective,
-            max_error=max_error,
-            only=comma_separated(only),
-            hold=comma_separated(hold),
-            trials=trials,
-            seed=seed,
-            progress=advance,
-            **asdict(scoring),
-        )
+    result = lc.tune(
+        matches,
+        start,
+        season_range.seasons(),
+        objective=objective,
+        max_error=max_error,
+        only=comma_separated(only),
+        hold=comma_separated(hold),
+        trials=trials,
+        seed=seed,
+        progress=progress("Tuning"),
+        **asdict(scoring),
+    )
     notes = list(result.notes)
     if out:
         result.write(out)

@@ -1,10 +1,7 @@
 from typing import TYPE_CHECKING, Annotated
 
-import typer
-
-from leaguecast.cli.output import Format, FormatOption, show
+from leaguecast.cli.output import Format, FormatOption, show, table_option
 from leaguecast.cli.source import Source
-from leaguecast.cli.table_options import table_option
 
 if TYPE_CHECKING:
     import polars as pl
@@ -20,11 +17,11 @@ _KEY = (
 
 def clinch(
     source: Source,
-    season: Annotated[str | None, typer.Option(help="A season other than the current.")] = None,
-    team: Annotated[str | None, typer.Option(help="One team, and all of its ways.")] = None,
-    outcome: Annotated[str | None, typer.Option(help="One outcome, such as top_four.")] = None,
+    season: Annotated[str | None, "A season other than the current."] = None,
+    team: Annotated[str | None, "One team, and all of its ways."] = None,
+    outcome: Annotated[str | None, "One outcome, such as top_four."] = None,
     what_if: Annotated[
-        list[str] | None, typer.Option(help="Suppose 'A beat B', 'A draw with B' or 'A win out'.")
+        list[str] | None, "Suppose 'A beat B', 'A draw with B' or 'A win out'."
     ] = None,
     magic: Annotated[
         bool, table_option("--magic", "Who controls their own destiny, and the magic numbers.")

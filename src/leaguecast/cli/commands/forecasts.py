@@ -8,9 +8,8 @@ import typer
 import leaguecast as lc
 from leaguecast.cli.market_options import MarginOption, OddsOption, odds_cells, signed_percents
 from leaguecast.cli.model_options import ModelOptions, comma_separated
-from leaguecast.cli.output import Format, FormatOption, show
+from leaguecast.cli.output import Format, FormatOption, require_one_table, show, table_option
 from leaguecast.cli.source import Source
-from leaguecast.cli.table_options import require_one_table, table_option
 from leaguecast.errors import LeaguecastError
 
 if TYPE_CHECKING:
@@ -46,23 +45,7 @@ class FixtureOptions:
         )
 
 
-def _bookmakers_odds(
-    source: Source, forecast: "lc.Forecast"
-) -> tuple["lc.Matches | None", list[str]]:
-    """The matches with the odds that a cut-off hid from the model, if it hid any; and a note."""
-    from leaguecast.odds.offers import has_prices, prices_for
-
-    if forecast.known.as_of is None or "home_odds" not in forecast.known.frame:
-        return None, []
-    files, keywords = source.reading()
-    uncut = lc.read_matches(files, **keywords)
-    if not has_prices(prices_for(forecast.fixtures.frame, uncut.frame)):
-        return None, []
-    return uncut, ["The bookmakers' odds are the file's latest, and may be from after the cut-off."]
-
-
 def predict(
-    source: Source,
     model_options: ModelOptions,
     fixture_options: FixtureOptions,
     line: Annotated[float | None, "The chance that the home side wins with this added."] = None,
@@ -84,17 +67,19 @@ def predict(
     require_one_table(scorelines=scorelines, distribution=distribution in ("margins", "totals"))
     if listing and (line is not None or total is not None):
         raise LeaguecastError("--line and --total are for the table of tips, not a list of scores.")
-    matches = source.load()
-    model = model_options.make(source)
+    model, matches = model_options.make(), model_options.source.load()
     fitted = model.blended(model.blends and not blend).fit(matches)  # never twice over
     forecast = fixture_options.forecast(fitted)
     title = f"{matches.league.name}: {fitted.record_label} forecasts"
-    notes: list[str] = []
     if blend:
         if listing or line is not None or total is not None:
             raise LeaguecastError("The blend is of results alone. It has no lines or scores.")
-        odds_from, notes = _bookmakers_odds(source, forecast)
-        frame = lc.blend(fitted, forecast, odds_from=odds_from)
+        if matches.as_of and matches.as_of <= forecast.fixtures.frame["date"][0]:
+            raise LeaguecastError(
+                f"Nothing can be blended: --as-of hides the odds from {matches.as_of} on, which "
+                "may have been set later. To score the blend on past matches, use backtest --blend."
+            )
+        frame = lc.blend(fitted, forecast)
         title = f"{matches.league.name}: a blend of {fitted.model.name} and the market"
     elif scorelines or distribution == "scores":
         frame = forecast.scorelines(scorelines)
@@ -102,7 +87,7 @@ def predict(
         frame = forecast.margins() if distribution == "margins" else forecast.totals()
     else:
         frame = forecast.table(line, total)
-    notes += news_notes(fitted.team_news(forecast.fixtures), fitted.matches)
+    notes = news_notes(fitted.team_news(forecast.fixtures), fitted.matches)
     hidden = {"season", "round", "venue", "margin_sd", "score"}
     if "p_overtime" in frame.columns:
         hidden.add("p_golden_point")
@@ -111,7 +96,6 @@ def predict(
 
 
 def prices(
-    source: Source,
     model_options: ModelOptions,
     fixture_options: FixtureOptions,
     market: Annotated[list[str] | None, typer.Option(metavar="NAME", help=_MARKET_HELP)] = None,
@@ -126,10 +110,10 @@ def prices(
     """Give fair odds for every market, beside any bookmakers' prices in the file."""
     import polars as pl
 
-    matches = source.load()
-    fitted = model_options.make(source).blended(False).fit(matches)
+    matches = model_options.source.load()
+    fitted = model_options.make().blended(False).fit(matches)
     forecast = fixture_options.forecast(fitted)
-    odds_from, notes = _bookmakers_odds(source, forecast)
+    odds_from, notes = _bookmakers_odds(model_options.source, forecast)
     frame = lc.prices(
         forecast,
         comma_separated(market),
@@ -157,6 +141,21 @@ def prices(
     right = ["line", "fair_odds", "odds", "edge"]
     view = None if form.is_data else _view(shown, odds)
     show(frame, form, title=title, notes=notes, view=view, percents=right)
+
+
+def _bookmakers_odds(
+    source: Source, forecast: "lc.Forecast"
+) -> tuple["lc.Matches | None", list[str]]:
+    """The matches with the odds that a cut-off hid from the model, if it hid any; and a note."""
+    from leaguecast.odds.offers import has_prices, prices_for
+
+    if forecast.known.as_of is None or "home_odds" not in forecast.known.frame:
+        return None, []
+    files, keywords = source.reading()
+    uncut = lc.read_matches(files, **keywords)
+    if not has_prices(prices_for(forecast.fixtures.frame, uncut.frame)):
+        return None, []
+    return uncut, ["The bookmakers' odds are the file's latest, and may be from after the cut-off."]
 
 
 def _overtime_note(frame: "pl.DataFrame") -> str:

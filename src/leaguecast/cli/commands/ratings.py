@@ -6,15 +6,14 @@ from typing import Annotated
 import typer
 
 import leaguecast as lc
+from leaguecast.cli.market_options import formatted
 from leaguecast.cli.model_options import ModelOptions
-from leaguecast.cli.output import Format, FormatOption, show
+from leaguecast.cli.output import Format, FormatOption, require_one_table, show, table_option
 from leaguecast.cli.source import SeasonRange, Source
-from leaguecast.cli.table_options import require_one_table, table_option
 from leaguecast.errors import LeaguecastError, suggest
 
 
 def ratings(
-    source: Source,
     model_options: ModelOptions,
     history: Annotated[bool, table_option("--history", "Ratings after every match.")] = False,
     season: Annotated[str | None, "Ratings at the end of this season, or as it stands."] = None,
@@ -27,12 +26,12 @@ def ratings(
     from leaguecast.competition.new_season import with_season, with_season_on
 
     require_one_table(history=history, detail=detail)
-    matches = source.load()
+    matches = model_options.source.load()
     if season:
         matches = with_season(matches, season).through(season)
     elif not history:
         matches = with_season_on(matches)
-    fitted = model_options.make(source).fit(matches)
+    fitted = model_options.make().fit(matches)
     label = matches.seasons[matches.find_season(season) if season else matches.coming_season]
     title = f"{matches.league.name} {label}: {fitted.model.name} ratings"
     if history:
@@ -101,16 +100,13 @@ def poisson(
     form: FormatOption = Format.table,
 ) -> None:
     """Compare how often each count of tries, goals or anything else occurs with a Poisson's."""
-    import polars as pl
-
     matches = source.load()
     first, last = season_range.first, season_range.last
     check = lc.poisson_check(matches, count, first=first, last=last, finals=finals)
     title = f"{matches.league.name}: {check.column} against Poisson"
     notes = _figures(check.statistics, ".6g")
     # A share that was counted may be exactly 0%, as a chance never is.
-    observed = pl.Series(f"{share:.1%}" for share in check.counts["observed"])
-    view = check.counts.with_columns(observed=observed)
+    view = check.counts.with_columns(formatted(check.counts["observed"], ".1%"))
     show(check.counts, form, title=title, notes=notes, view=view, percents=["observed", "poisson"])
 
 

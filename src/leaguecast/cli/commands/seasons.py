@@ -6,12 +6,10 @@ import typer
 
 import leaguecast as lc
 from leaguecast.cli.market_options import OddsName
-from leaguecast.cli.model_options import ModelOptions
-from leaguecast.cli.output import Format, FormatOption, show
+from leaguecast.cli.model_options import ModelOptions, OutcomeOption, SimulationOptions
+from leaguecast.cli.output import Format, FormatOption, require_one_table, show, table_option
 from leaguecast.cli.season_tables import show_outcomes, show_outrights, show_positions
-from leaguecast.cli.simulation_options import OutcomeOption, SimulationOptions
 from leaguecast.cli.source import Source
-from leaguecast.cli.table_options import require_one_table, table_option
 from leaguecast.errors import LeaguecastError
 
 _HEADINGS = {"played": "P", "wins": "W", "draws": "D", "losses": "L", "byes": "B"}
@@ -62,9 +60,7 @@ def _lot_note(missing_rule: str | None) -> str:
 
 
 def simulate(
-    source: Source,
-    model_options: ModelOptions,
-    simulation_options: SimulationOptions,
+    simulation: SimulationOptions,
     positions: Annotated[
         bool, table_option("--positions", "The chance of each finishing position.")
     ] = False,
@@ -80,7 +76,7 @@ def simulate(
     """Play out the season, finals and all, and give each team's chances."""
     require_one_table(positions=positions, pairings=pairings, odds=odds)
     require_one_table(odds=odds, errors=errors)
-    season = simulation_options.simulate(source, model_options, proofs=not (positions or pairings))
+    season = simulation.simulate(proofs=not (positions or pairings))
     if positions:
         show_positions(season, form)
     elif odds:
@@ -97,9 +93,7 @@ def simulate(
 
 
 def matters(
-    source: Source,
-    model_options: ModelOptions,
-    simulation_options: SimulationOptions,
+    simulation: SimulationOptions,
     outcome: OutcomeOption = None,
     team: Annotated[str | None, "Whom this team's fans should cheer for."] = None,
     swings: Annotated[
@@ -112,9 +106,7 @@ def matters(
 ) -> None:
     """Rank the coming matches by how much they matter, or say whom to cheer for."""
     watch = "all" if everything else "round"
-    season = simulation_options.simulate(
-        source, model_options, focus=outcome or True, watch=watch, proofs=False
-    )
+    season = simulation.simulate(focus=outcome or True, watch=watch, proofs=False)
     if not season.watched:
         raise LeaguecastError(f"{season.competition.record.title} has no match left to play.")
     label = season.labels[season.competition.outcome(outcome)]
@@ -131,9 +123,7 @@ def matters(
 
 
 def needed(
-    source: Source,
-    model_options: ModelOptions,
-    simulation_options: SimulationOptions,
+    simulation: SimulationOptions,
     outcome: OutcomeOption = None,
     team: Annotated[str | None, "One team, not the league as a whole."] = None,
     by: Annotated[Literal["wins", "points"] | None, "By default, the sport's own tally."] = None,
@@ -141,7 +131,7 @@ def needed(
     form: FormatOption = Format.table,
 ) -> None:
     """How many wins or points it takes: the chance of an outcome for each final tally."""
-    season = simulation_options.simulate(source, model_options, focus=outcome or True, proofs=False)
+    season = simulation.simulate(focus=outcome or True, proofs=False)
     label = season.labels[season.competition.outcome(outcome)]
     frame = season.cut_off(by=by) if cut_off else season.needed(by=by, team=team)
     title = f"{season.title}\n{'Cut-off for' if cut_off else 'Chance of'}: {label}"
@@ -152,10 +142,8 @@ def needed(
     show(frame, form, title=title, view=view, percents=["share", "probability"], digits=digits)
 
 
-def schedule(
-    source: Source, model_options: ModelOptions, form: FormatOption = Format.table
-) -> None:
+def schedule(model_options: ModelOptions, form: FormatOption = Format.table) -> None:
     """Strength of schedule: what an average side would expect from each team's draw."""
-    fitted = model_options.make(source).fit(source.load())
+    fitted = model_options.fit()
     title = f"{fitted.matches.league.name}: what an average side would expect a match"
     show(lc.schedule_strength(fitted), form, title=title, notes=["The hardest run home is first."])

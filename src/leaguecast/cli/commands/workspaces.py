@@ -1,6 +1,7 @@
-"""The commands that update a workspace, and read its tips back."""
+"""The commands that publish a site, once or from a workspace, and read its tips back."""
 
 import shlex
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,9 +9,11 @@ import typer
 
 import leaguecast as lc
 from leaguecast.base.text import counted
+from leaguecast.cli.model_options import ColdOption, ModelOptions, RunsOption, SeedOption
 from leaguecast.cli.output import Format, FormatOption, say, show, tell
 from leaguecast.cli.season_tables import show_outcomes
 from leaguecast.cli.status import progress
+from leaguecast.errors import LeaguecastError, warn
 
 if TYPE_CHECKING:
     import polars as pl
@@ -29,8 +32,7 @@ def demo(
     form: FormatOption = Format.table,
 ) -> None:
     """Forecast a season and build its site, offline, leaving a workspace to play in."""
-    with progress("Simulating") as advance:
-        done = lc.demo(folder, league, progress=advance)
+    done = lc.demo(folder, league, progress=progress("Simulating"))
     _show_update(done, form)
     tell(
         f"\nTo play with it: cd {shlex.quote(str(done.workspace.folder))}, edit leaguecast.toml, "
@@ -52,9 +54,42 @@ def update(
     form: FormatOption = Format.table,
 ) -> None:
     """Download, rate, tip, simulate, record and rebuild a workspace's site."""
-    with progress("Simulating") as advance:
-        done = lc.update(folder, as_of=as_of, backfill=backfill, offline=offline, progress=advance)
+    advance = progress("Simulating")
+    done = lc.update(folder, as_of=as_of, backfill=backfill, offline=offline, progress=advance)
     _show_update(done, form)
+
+
+def site(
+    model_options: ModelOptions,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write the site in.")],
+    title: Annotated[str, "The site's name."] = "",
+    notice: Annotated[str, "A line for the top of every page."] = "",
+    credit: Annotated[list[str] | None, "A sentence for the foot of every page."] = None,
+    runs: RunsOption = None,
+    seed: SeedOption = 0,
+    cold: ColdOption = False,
+) -> None:
+    """Write a forecast site once. To keep a record from week to week, use init and update."""
+    from leaguecast.site.edition import season_to_play
+    from leaguecast.workspace.update import publishers_words
+
+    source, fitted = model_options.source, model_options.fit()
+    usual = publishers_words(source.workspace) if source.workspace else lc.Edition()
+    credits = (*usual.credits, *(credit or ()))
+    edition = lc.Edition(title or usual.title, notice or usual.notice, credits)
+    season, runs = None, source.runs(runs)
+    try:
+        coming = season_to_play(fitted.matches)
+    except LeaguecastError as error:
+        warn(f"The site has tips and ratings only. {error}")
+        edition = replace(edition, unsimulated=str(error))
+    else:
+        focus, advance = coming.outcomes.names, progress("Simulating")
+        season = lc.simulate(
+            fitted, runs, seed, cold=cold, season=coming, focus=focus, progress=advance
+        )
+    lc.publish(out, lc.render_site(season or fitted, edition, earlier=out))
+    tell(f"Wrote the site. Open {out / 'index.html'}")
 
 
 def tips(

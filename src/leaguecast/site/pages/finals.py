@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from leaguecast.charts.wording import chance, day, heading
-from leaguecast.matches.rounds import season_rounds
 from leaguecast.site.bracket_layout import lay_out
 from leaguecast.site.content import SiteContent
 from leaguecast.site.page import Figure, Page, Values
@@ -62,7 +61,8 @@ def _bracket_values(site: SiteContent) -> Values:
         most = _MOST_LISTED_IN_FINAL if tie is final else _MOST_LISTED
         listed = tie.entrants if len(tie.entrants) <= most + 1 else tie.entrants[:most]
         listed = sorted(listed, key=lambda each: -each.wins)
-        cards.append(TieCard(tie, _when(tie), listed, _others(tie, listed)))
+        others = _rest([each.wins for each in listed]) if len(listed) < len(tie.entrants) else None
+        cards.append(TieCard(tie, _when(tie), listed, others))
     pairings = site.season.pairings.filter(tie=final.rules.name)
     likeliest = [] if final.paired else pairings.head(_MOST_PAIRINGS).to_dicts()
     return {
@@ -94,12 +94,6 @@ def _when(tie: ShownTie) -> str:
     return f"From {day(tie.date)}" if tie.format else day(tie.date, weekday=True)
 
 
-def _others(tie: ShownTie, listed: list[Entrant]) -> float | None:
-    if len(listed) == len(tie.entrants):
-        return None
-    return _rest([each.wins for each in listed])
-
-
 def _rest(parts: list[float]) -> float:
     """What is left once some chances are rounded to whole percentages, so that a list adds up."""
     return max(1 - float(np.round(parts, 2).sum()), 0)
@@ -107,5 +101,5 @@ def _rest(parts: list[float]) -> float:
 
 def _listed_rounds(site: SiteContent) -> dict[str, list[Values]]:
     """The file's finals by round, for a league whose rules have no bracket."""
-    rounds = season_rounds(site.matches, site.season_index)
-    return {each.name: site.matches.frame[each.rows].to_dicts() for each in rounds if each.finals}
+    finals = [each for each in site.rounds if each.finals]
+    return {each.name: site.matches.frame[each.rows].to_dicts() for each in finals}

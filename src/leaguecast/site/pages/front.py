@@ -1,9 +1,7 @@
 """The front page: the forecast table, the week's movers and what each team needs."""
 
-from typing import NamedTuple
-
-from leaguecast import charts
 from leaguecast.charts.drawing.chart import Chart
+from leaguecast.charts.odds_by_date import odds_chart
 from leaguecast.charts.wording import listing, long_date
 from leaguecast.site.content import SiteContent
 from leaguecast.site.outcomes import TeamChance
@@ -19,13 +17,6 @@ _OPEN_RACE = 0.75  # and the third team's
 _CLEAR_FAVOURITE = 0.6
 
 
-class ForecastSummary(NamedTuple):
-    """The state of the title race."""
-
-    headline: str
-    contenders: dict[str, TeamChance]  # likeliest first
-
-
 def page(site: SiteContent) -> Page:
     headline, contenders = summary(site)
     figures = [Figure(title.text, team, team) for team, title in contenders.items()]
@@ -36,12 +27,11 @@ def page(site: SiteContent) -> Page:
     if not site.season:
         data = ("ratings", "tips")
         return Page("index.html", "unsimulated.html", "Forecast", headline, description, data)
+    stakes = {team: f"{claim(site, team).text} {destiny(site, team)}" for team in site.standings}
     values = _table_values(site) | {
         "contenders": contenders,
         "movers": _movers(site),
-        "stakes": {
-            team: f"{claim(site, team).text} {destiny(site, team)}" for team in site.standings
-        },
+        "stakes": stakes,
         "races": _races(site),
     }
     played = site.matches.last_played
@@ -60,34 +50,27 @@ def page(site: SiteContent) -> Page:
     )
 
 
-def summary(site: SiteContent) -> ForecastSummary:
+def summary(site: SiteContent) -> tuple[str, dict[str, TeamChance]]:
     """The headline, and the teams that are likeliest to be champions."""
+    prize = site.words.title
+    if site.champion:
+        return f"{site.champion} have won the {prize}", {}
+    if site.finals_without_rules:
+        return f"The {site.words.finals} will decide the {prize}", {}
+    if not site.season:
+        return "Ratings and tips" if site.next_matches else "How the teams rate", {}
     titles = {team: own["champion"] for team, own in site.chances.items() if "champion" in own}
     alive = sorted((team for team in titles if titles[team].p > 0), key=lambda t: -titles[t].p)
+    if not alive:
+        return f"How the {site.season_label} {site.words.season} could end", {}
     contenders = {team: titles[team] for team in alive[:_MOST_CONTENDERS]}
-    if site.champion:
-        return ForecastSummary(f"{site.champion} have won the {site.words.title}", {})
-    if site.finals_without_rules:
-        return ForecastSummary(f"The {site.words.finals} will decide the {site.words.title}", {})
-    if not site.season:
-        return ForecastSummary(
-            "Ratings and tips" if site.next_matches else "How the teams rate", {}
-        )
-    return ForecastSummary(_race_headline(site, contenders), contenders)
-
-
-def _race_headline(site: SiteContent, contenders: dict[str, TeamChance]) -> str:
-    if not contenders:
-        return f"How the {site.season_label} {site.words.season} could end"
-    teams = list(contenders)
     first, second, third, *_ = [*(title.p for title in contenders.values()), 0, 0]
-    prize = site.words.title
     if third > _OPEN_RACE * first:
-        return f"The race for the {prize} is wide open"
+        return f"The race for the {prize} is wide open", contenders
     if second > _CLOSE_RACE * first:
-        return f"{listing(teams[:2])} are neck and neck for the {prize}"
+        return f"{listing(alive[:2])} are neck and neck for the {prize}", contenders
     degree = "clear favourites" if first > _CLEAR_FAVOURITE else "favourites"
-    return f"{teams[0]} are {degree} for the {prize}"
+    return f"{alive[0]} are {degree} for the {prize}", contenders
 
 
 def _table_values(site: SiteContent) -> Values:
@@ -102,7 +85,7 @@ def _table_values(site: SiteContent) -> Values:
     return {
         "groups": groups,
         "all_rows": rows,
-        "minor": minor_outcomes(site),
+        "minor": _minor_outcomes(site),
         "has_draws": any(row["draws"] for row in rows),
         "lowest": min(row[f"{tally}_low"] for row in rows),
         "highest": max(row[f"{tally}_high"] for row in rows),
@@ -110,7 +93,7 @@ def _table_values(site: SiteContent) -> Values:
     }
 
 
-def minor_outcomes(site: SiteContent) -> list[str]:
+def _minor_outcomes(site: SiteContent) -> list[str]:
     """The outcomes that a phone has no room for: first those that are settled for everyone."""
 
     def dullness(name: str) -> tuple[bool, bool]:
@@ -143,12 +126,9 @@ def _weighed_change(moved: TeamChance) -> float:
 
 def _races(site: SiteContent) -> dict[str, Chart]:
     """By label, the chart of each leading outcome through the season. The title comes first."""
-    kept = site.odds_by_date
-    if kept is None:
-        return {}
     races = {}
     for name in sorted(site.leading_outcomes, key=lambda name: name != "champion"):
         label = site.outcomes[name].label
-        if name in kept["outcome"]:
-            races[label] = charts.odds(kept, name, league=site.league, label=label)
+        if name in site.odds_by_date:
+            races[label] = odds_chart(site.odds_by_date[name], site.league, label)
     return races

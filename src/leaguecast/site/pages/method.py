@@ -18,7 +18,7 @@ def page(site: SiteContent) -> Page:
         "method": site.about_model("method"),
         "unit": site.about_model("unit"),
         "order": ranking_rules(site) if site.season else [],
-        "unconfirmed": site.season.competition.record.rules.unconfirmed if site.season else (),
+        "unconfirmed": site.competition.record.rules.unconfirmed if site.season else (),
     }
     return Page(
         path="about.html",

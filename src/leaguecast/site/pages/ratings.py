@@ -5,7 +5,7 @@ import polars as pl
 from leaguecast import charts
 from leaguecast.charts.drawing.scales import padded
 from leaguecast.charts.history_charts import by_season, small_history
-from leaguecast.charts.rating_charts import scoring_rates
+from leaguecast.charts.rating_charts import halves
 from leaguecast.charts.wording import listing
 from leaguecast.site.content import SiteContent
 from leaguecast.site.page import Figure, Page, Values
@@ -20,10 +20,7 @@ def page(site: SiteContent) -> Page | None:
         return None
     figures = [Figure(site.rating_text(value), team, team) for team, value in site.rating.items()]
     leaders = listing([figure.team for figure in figures[:3]])
-    values = {
-        "today": charts.ratings(site.fitted),
-        "unit": site.about_model("unit"),
-    }
+    values = {"today": charts.ratings(site.fitted), "unit": site.about_model("unit")}
     return Page(
         path="ratings.html",
         template="ratings.html",
@@ -40,9 +37,7 @@ def _attack_and_defence(site: SiteContent) -> Values:
     is_rated = "attack" in site.ratings and "defence" in site.ratings
     if not (is_rated or site.started):
         return {"halves": None}
-    teams = site.ratings
-    if not is_rated:
-        teams = scoring_rates(site.matches).with_columns(-pl.col("defence"))
+    teams, _ = halves(site.fitted)
     return {
         "halves": charts.attack_defence(site.fitted),
         "is_rated": is_rated,

@@ -92,7 +92,6 @@ def page(site: SiteContent) -> Page | None:
 
 def _columns(site: SiteContent, table: pl.DataFrame) -> dict[str, tuple[str, str]]:
     """Those that this sport's followers expect."""
-    assert site.season
     columns = {name: words for name, words in _COLUMNS.items() if name in table}
     if "points_per_game" in columns and not site.counts_points:
         columns["points_per_game"] = ("Pct", "The share of games won, with a draw as half")
@@ -101,7 +100,7 @@ def _columns(site: SiteContent, table: pl.DataFrame) -> dict[str, tuple[str, str
         unwanted.add("draws")
     percentage_is_foreign = site.words.score == "goals" or "points_per_game" in columns
     if percentage_is_foreign and not any(
-        str(each) == "percentage" for each in site.season.competition.record.rules.criteria
+        str(each) == "percentage" for each in site.competition.record.rules.criteria
     ):
         unwanted.add("percentage")
     return {name: words for name, words in columns.items() if name not in unwanted}
@@ -117,8 +116,7 @@ def by_group(rows: Iterable[Values]) -> dict[str, list[Values]]:
 
 def rulings(site: SiteContent) -> list[str]:
     """A sentence on each deduction, overturned result and withdrawal and on the reading."""
-    assert site.season
-    record = site.season.competition.record
+    record = site.competition.record
     sentences = [f"{ruling.describe()}." for ruling in record.rulings]
     fate = "are struck out" if record.rules.withdrawal == "struck-out" else "since are forfeits"
     for team, date in site.withdrawn.items():
@@ -130,8 +128,7 @@ def rulings(site: SiteContent) -> list[str]:
 
 def dividing_lines(site: SiteContent, group: str) -> dict[int, DividingLine]:
     """The lines that mark off outcomes in a group's table, by the place that each follows."""
-    assert site.season
-    competition = site.season.competition
+    competition = site.competition
     standings, groups = competition.standings, list(competition.record.groups)
     if group not in groups:  # it is one of a later phase's
         return {}
@@ -157,8 +154,7 @@ def dividing_lines(site: SiteContent, group: str) -> dict[int, DividingLine]:
 
 def ranking_rules(site: SiteContent) -> list[str]:
     """Sentences on how the table is ranked, with every condition. The first gives the main rule."""
-    assert site.season
-    rules, tables = site.season.competition.record.rules, site.season.competition.standings.tables
+    rules, tables = site.competition.record.rules, site.competition.standings.tables
     shown = tables[tables.shown]
     main, *tie_breaks = (_in_words(site, each) for each in shown.order[shown.primary :])
     sentences = [f"Teams are ranked by {main}."]
@@ -176,8 +172,7 @@ def ranking_rules(site: SiteContent) -> list[str]:
 
 def _in_words(site: SiteContent, criterion: Criterion, in_division: bool = False) -> str:
     """Such as "away goals scored" for "away for", with any condition on it."""
-    assert site.season
-    rules = site.season.competition.record.rules
+    rules = site.competition.record.rules
     words = _without_shorthand(site, str(criterion))
     conditions = [f"{criterion.tied} teams are level"] if criterion.tied else []
     if criterion.scope == Scope.DIVISION and not (criterion.own or in_division):

@@ -7,13 +7,13 @@ import polars as pl
 from leaguecast import charts
 from leaguecast.charts.drawing.chart import Chart
 from leaguecast.charts.history_charts import rating_lines
+from leaguecast.charts.odds_by_date import odds_chart
 from leaguecast.matches.columns import RESULT_COLUMNS
-from leaguecast.models.sport import is_low_scoring
 from leaguecast.site.content import SiteContent
 from leaguecast.site.outcomes import TeamChance
 from leaguecast.site.page import Figure, Page, Values
 from leaguecast.site.pages.what_if import team_scenarios
-from leaguecast.site.stakes import claim, destiny, most_at_stake
+from leaguecast.site.stakes import claim, destiny
 from leaguecast.site.swings import cheers
 from leaguecast.site.ties import match_winner
 
@@ -23,13 +23,15 @@ _DATA = ("forecast", "positions", "scenarios", "odds", "rating-history", "player
 
 def pages(site: SiteContent) -> Iterator[Page]:
     decided = site.rows.frame.filter(site.rows.has_status("played", "awarded"))
-    results = decided.select("date", "home", "away", "neutral", *RESULT_COLUMNS).reverse()
+    results = (
+        decided.select("date", "home", "away", "neutral", *RESULT_COLUMNS).reverse().to_dicts()
+    )
     recent = site.rating_history.filter(pl.col("time") >= site.season_index - _RECENT_SEASONS + 1)
     return (_page(site, team, results, recent) for team in site.teams)
 
 
-def _page(site: SiteContent, team: str, results: pl.DataFrame, ratings: pl.DataFrame) -> Page:
-    own = results.filter((pl.col("home") == team) | (pl.col("away") == team))
+def _page(site: SiteContent, team: str, results: list[Values], ratings: pl.DataFrame) -> Page:
+    own = [match for match in results if team in (match["home"], match["away"])]
     fixtures = [match for match in site.matches_left if team in (match.home, match.away)]
     to_come = [
         match for match in fixtures if match.stage or (match.date and match.date >= site.today)
@@ -41,10 +43,10 @@ def _page(site: SiteContent, team: str, results: pl.DataFrame, ratings: pl.DataF
         "history": rating_lines(site.fitted, ratings, [team]) if team in ratings["team"] else None,
         "news": next((own[team] for own in site.team_news.values() if team in own), ""),
         "players": site.players.filter(team=team).to_dicts(),
-        "player_places": 2 if is_low_scoring(site.matches) else 1,
+        "player_places": 2 if site.low_scoring else 1,
         "fixtures": fixtures,
         "next_match": next(iter(to_come), None),
-        "results": [match | _verdict(match, team) for match in own.to_dicts()],
+        "results": [match | _verdict(match, team) for match in own],
     }
     description = f"{team} in the {site.season_name} {site.words.season}."
     figures = []
@@ -74,7 +76,7 @@ def _verdict(match: Values, team: str) -> Values:
 
 def _prospects(site: SiteContent, team: str) -> Values:
     assert site.season
-    stake = most_at_stake(site, team)
+    stake = site.stakes[team]
     values: Values = {
         "sentence": claim(site, team).text,
         "destiny": destiny(site, team),
@@ -87,21 +89,16 @@ def _prospects(site: SiteContent, team: str) -> Values:
     }
     if not site.regular_over and team not in site.withdrawn:
         values["finish"] = charts.finish(site.season, team)
-        by_total = stake and stake.outcome.in_focus and stake.outcome.by_table
-        if stake and by_total:
+        if stake and stake.outcome.in_focus and stake.outcome.by_table:
             values["needed"] = charts.needed(site.season, team, stake.outcome.name)
     return values
 
 
 def _trends(site: SiteContent, team: str, stake: TeamChance | None) -> dict[str, Chart]:
     """By label, the charts of what is at stake and of each leading outcome that was ever on."""
-    if site.odds_by_date is None:
-        return {}
-    own = site.odds_by_date.filter(team=team)
-    possible = own.filter(pl.col("probability") >= 0.01)["outcome"]
-    names = [*site.leading_outcomes, stake.outcome.name] if stake else site.leading_outcomes
-    labels = {name: site.outcomes[name].label for name in names if name in possible}
-    return {
-        label: charts.odds(own, name, team, league=site.league, label=label)
-        for name, label in labels.items()
-    }
+    trends = {}
+    for name in [*site.leading_outcomes, stake.outcome.name] if stake else site.leading_outcomes:
+        lines, label = site.odds_by_date.get(name, {}), site.outcomes[name].label
+        if label not in trends and team in lines and max(lines[team].chances) >= 0.01:
+            trends[label] = odds_chart(lines, site.league, label, team)
+    return trends

@@ -3,8 +3,7 @@
 from leaguecast import charts
 from leaguecast.charts.wording import chance, listing
 from leaguecast.evaluation.scores import is_three_way
-from leaguecast.matches.rounds import season_rounds
-from leaguecast.site.coming_matches import MATCH, ComingMatch
+from leaguecast.site.coming_matches import MATCH, ComingMatch, keyed
 from leaguecast.site.content import SiteContent
 from leaguecast.site.page import Figure, Page, Values, embed
 from leaguecast.site.swings import matches_that_matter
@@ -46,12 +45,11 @@ def _scored_rounds(site: SiteContent) -> dict[str, list[Values]]:
     """This season's scored tips under the name of their round, latest round first."""
     if site.scored_tips is None:
         return {}
-    tips = site.scored_tips.filter(season=site.season_label).sort(MATCH)
-    rounds = season_rounds(site.matches, site.season_index)
-    by_round: dict[str, list[Values]] = {each.name: [] for each in reversed(rounds)}
-    for tip in tips.to_dicts():
-        name = site.round_of.get((tip["date"], tip["home"], tip["away"]))
+    tips = site.scored_tips.filter(season=site.season_label).sort(MATCH, maintain_order=True)
+    by_round: dict[str, list[Values]] = {each.name: [] for each in reversed(site.rounds)}
+    for key, tip in keyed(tips).items():
+        name = site.round_of.get(key)
         if name is None:  # the files have since changed the match
-            name = min(rounds, key=lambda each: abs(each.opens - tip["date"])).name
+            name = min(site.rounds, key=lambda each: abs(each.opens - tip["date"])).name
         by_round[name].append(tip)
     return {name: own for name, own in by_round.items() if own}

@@ -11,6 +11,10 @@ from leaguecast.site.content import SiteContent
 from leaguecast.site.page import Figure, Page, Values
 
 _RIVALS = {MARKET: "Bookmakers", BASE_RATES: "A simple guess"}
+_SUBJECTS = {
+    "Published tips": "Our published tips have been",
+    "A replay": "In a replay, the model was",
+}
 _CLEAR_GAP = 2  # standard errors, beyond which one forecaster is called the better
 
 
@@ -18,24 +22,22 @@ class TipScore(NamedTuple):
     """How one set of tips has done."""
 
     label: str
-    subject: str  # the start of a sentence
     right: float
     matches: int
 
     @property
     def headline(self) -> str:
+        subject = _SUBJECTS.get(self.label, f"{self.label} were")
         if self.matches < 100:
-            return f"{self.subject} right {counted(self.right, 'times')} in {self.matches}"
-        return f"{self.subject} right {100 * self.right / self.matches:.0f} times in 100"
+            return f"{subject} right {counted(self.right, 'times')} in {self.matches}"
+        return f"{subject} right {100 * self.right / self.matches:.0f} times in 100"
 
 
 def page(site: SiteContent) -> Page | None:
     kept = _kept_tips(site)
-    values: Values = {"kept": kept, "test": site.backtest}
     if not (kept or site.backtest):
         return None
-    if site.backtest:
-        values |= _backtest_values(site.backtest)
+    replay = _backtest_values(site.backtest) if site.backtest else {}
     leads = _leads(site, kept)
     figures = [Figure(f"{each.right / each.matches:.0%}", each.label) for each in leads]
     return Page(
@@ -48,32 +50,22 @@ def page(site: SiteContent) -> Page | None:
         ),
         data=("accuracy", "calibration", "tip-record"),
         figures=figures,
-        values=values,
+        values={"kept": kept, "test": site.backtest} | replay,
         kicker=site.league_name,
     )
 
 
 def _leads(site: SiteContent, kept: list[Values]) -> list[TipScore]:
     """What was published comes first. Anything else is called what it is."""
-    sets = [
-        (
-            "Published tips",
-            "Our published tips have been",
-            [r for r in kept if not r["backfilled"]],
-        ),
-        ("Tips made afterwards", "Tips made afterwards were", [r for r in kept if r["backfilled"]]),
-    ]
-    if site.backtest and site.fitted.model.from_file:
-        sets.append(
-            ("The file’s tips", "The file’s tips were", site.backtest.summary[:1].to_dicts())
-        )
-    elif site.backtest:
-        sets.append(
-            ("A replay", "In a replay, the model was", site.backtest.summary[:1].to_dicts())
-        )
+    replayed = site.backtest.summary[:1].to_dicts() if site.backtest else []
+    sets = {
+        "Published tips": [row for row in kept if not row["backfilled"]],
+        "Tips made afterwards": [row for row in kept if row["backfilled"]],
+        "The file’s tips" if site.fitted.model.from_file else "A replay": replayed,
+    }
     return [
-        TipScore(label, subject, sum(r["correct"] for r in rows), sum(r["matches"] for r in rows))
-        for label, subject, rows in sets
+        TipScore(label, sum(row["correct"] for row in rows), sum(row["matches"] for row in rows))
+        for label, rows in sets.items()
         if rows
     ]
 

@@ -9,7 +9,7 @@ from leaguecast.site.content import SiteContent
 from leaguecast.site.page import Figure, Page, Values
 from leaguecast.site.pages.table import by_group
 from leaguecast.site.picker import LONGEST_PICK, Pickable
-from leaguecast.site.stakes import destiny, most_at_stake
+from leaguecast.site.stakes import destiny
 
 SAMPLE_SCRIPT = "what-if-seasons.js"
 _MOST_COLUMNS = 6
@@ -92,7 +92,7 @@ def team_scenarios(site: SiteContent, team: str) -> Values | None:
         {
             "heading": _heading(site, name),
             "chance": _how_likely(scenario.chance),
-            "address": site.picker.address(scenario),
+            "address": site.picker.address(scenario, site.slugs[team]),
             "cells": [_cell(site, scenario, outcome) for outcome in columns],
         }
         for name, scenario in own.items()
@@ -121,9 +121,7 @@ def _overview(site: SiteContent) -> Values:
         own = by_team.get(team)
         if own is None:
             continue
-        stake = most_at_stake(site, team) or max(
-            site.chances[team].values(), key=lambda c: c.weight
-        )
+        stake = site.stakes[team] or max(site.chances[team].values(), key=lambda c: c.weight)
         if stake.proved:
             continue
         outcome = stake.outcome.name

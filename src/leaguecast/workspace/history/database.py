@@ -87,7 +87,7 @@ def _check_format(path: Path) -> None:
 
 
 @contextmanager
-def open_history(path: Path) -> Iterator[sqlite3.Connection]:
+def open_history(path: Path, *, check_values: bool = True) -> Iterator[sqlite3.Connection]:
     """One transaction: all that is written within it is kept, or none."""
     _check_format(path)
     path.parent.mkdir(exist_ok=True)
@@ -97,7 +97,8 @@ def open_history(path: Path) -> Iterator[sqlite3.Connection]:
             if not history.execute("PRAGMA user_version").fetchone()[0]:
                 history.executescript(f"BEGIN; {_SCHEMA} COMMIT;")
             history.execute("BEGIN")
-            _check_values(history, path)
+            if check_values:
+                _check_values(history, path)
             yield history
             history.execute("COMMIT")
     except sqlite3.OperationalError as error:

@@ -24,7 +24,7 @@ from leaguecast.workspace.history.database import holds_anything, open_history
 
 Name = str | None  # of a competition; None where the settings name none
 Reader = Callable[[Name], Matches | None]  # the matches under a name, if the files have that name
-Scores = dict[tuple[str, ...], tuple[int | None, ...]]  # by date, home and away
+Scores = pl.DataFrame  # date, home, away, home_score and away_score
 
 HISTORY = "history.sqlite"
 _OTHER_HISTORIES = "histories"  # the folder for those of a second competition, and so on
@@ -32,6 +32,7 @@ _PUBLISHED_TIPS = "data/tip-record.csv"  # in a site, or in each of its grades' 
 # Two grades with one draw may agree on a match of sets one time in five, so on six, one in 15,000.
 _BEYOND_CHANCE = 6  # results
 _NEARLY_ALL = 0.9  # since a score or two may have been corrected
+_MATCH = ("date", "home", "away")
 _ROUNDING = 1e-3  # of a published figure
 
 
@@ -57,10 +58,11 @@ class _Agreement(NamedTuple):
     @classmethod
     def of(cls, path: Path, scores: Scores) -> "_Agreement":
         with open_history(path) as history:
-            rows = history.execute("SELECT date, home, away, home_score, away_score FROM matches")
-            pairs = [(row[3:], scores[row[:3]]) for row in rows if row[:3] in scores]
-        same = [old == new for old, new in pairs if None not in (*old, *new)]
-        return cls(len(pairs), len(same), sum(same))
+            rows = history.execute(f"SELECT {', '.join(scores.columns)} FROM matches")
+            kept = pl.DataFrame(map(tuple, rows), scores.schema, orient="row")
+        matches = kept.join(scores, _MATCH, "semi")
+        results = matches.drop_nulls().join(scores.drop_nulls(), _MATCH, "semi")
+        return cls(len(matches), len(results), len(results.join(scores, scores.columns, "semi")))
 
     @property
     def proves(self) -> bool:
@@ -161,7 +163,7 @@ def _adopt_a_short_history(
     for path, owner in spare.items():
         if _Agreement.of(path, scores).allows:
             under_old_name = read(owner)
-            if under_old_name and _scores(under_old_name) == scores:
+            if under_old_name and _scores(under_old_name).equals(scores):
                 return _hand_over(path, name)
             if under_old_name is None or owner is None:
                 raise _question(name, path, new_file, "It has too few results to tell.")
@@ -181,9 +183,8 @@ def _setting(name: str, history: Path) -> str:
 
 
 def _scores(matches: Matches) -> Scores:
-    rows = matches.frame.filter(matches.in_competition).cast({"date": pl.String})
-    columns = rows.select("date", "home", "away", "home_score", "away_score")
-    return {row[:3]: row[3:] for row in columns.rows()}
+    rows = matches.frame.select(*_MATCH, "home_score", "away_score")
+    return rows.filter(matches.in_competition).cast({"date": pl.String})
 
 
 def check_no_tips_lost(folder: Path, site: Path, followed: Sequence[str]) -> None:
@@ -237,7 +238,7 @@ def _owners(folder: Path) -> dict[Path, Name]:
     owners = {}
     for path in [folder / HISTORY, *sorted(folder.glob(f"{_OTHER_HISTORIES}/*.sqlite"))]:
         if holds_anything(path):
-            with open_history(path) as history:
+            with open_history(path, check_values=False) as history:
                 owners[path] = _owner(history)
     return owners
 

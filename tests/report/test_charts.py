@@ -13,7 +13,7 @@ import leaguecast as lc
 from leaguecast.charts import wording
 from leaguecast.charts.drawing import colours
 from leaguecast.charts.drawing.chart import Padding
-from leaguecast.charts.drawing.plot import LabelledPoint, Plot, label_ends
+from leaguecast.charts.drawing.plot import LabelledPoint, Plot
 from leaguecast.charts.drawing.scales import ticks
 from leaguecast.charts.history_charts import rating_history, small_history
 
@@ -235,7 +235,7 @@ def test_navy_clubs_get_different_lines():
 @given(st.lists(st.floats(0, 1), min_size=2, max_size=8))
 def test_the_labels_of_lines_never_collide(ends):
     plot = Plot((0, 1), (0, 1), 200, Padding(right=50))
-    label_ends(plot, [LabelledPoint(1, end, "Team", colours.INK) for end in ends])
+    plot.label_ends([LabelledPoint(1, end, "Team", colours.INK) for end in ends])
     rows = sorted(float(t.get("y")) + float(t.get("dy")) for t in found(plot.chart(""), "text"))
     assert all(below - above >= 12 for above, below in itertools.pairwise(rows))
 

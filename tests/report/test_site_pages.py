@@ -74,7 +74,7 @@ def test_only_a_picture_that_has_changed_is_drawn_again(built, monkeypatch, tmp_
     drawn.clear()
     assert lc.render_site(fitted, earlier=tmp_path) == first
     assert len(drawn) == 1 and "the tips" in drawn[0]
-    assert png.redrawn("another", first["previews/index.png"]) != first["previews/index.png"]
+    assert png.redrawn("another", tmp_path / "previews/index.png") != first["previews/index.png"]
 
 
 def test_tips_open_with_the_season_s_total_and_say_how_a_draw_counts(built):

@@ -1,18 +1,19 @@
 """The charts of the articles that introduced VSRS, SOGR and Poseidon."""
 
 import warnings
-from typing import NamedTuple
+from collections.abc import Iterator
 
 import polars as pl
 
 from leaguecast.charts.drawing.chart import Chart, Padding
 from leaguecast.charts.drawing.colours import ACCENT, GOOD, INK, MUTED, WARM, team_colour
 from leaguecast.charts.drawing.plot import Plot
-from leaguecast.charts.drawing.scales import chance_ticks, padded, ticks
+from leaguecast.charts.drawing.scales import Range, chance_ticks, padded, ticks
 from leaguecast.charts.history_charts import first_season, rating_history, season_axis, with_time
 from leaguecast.charts.rating_charts import bar_panels, rated_teams, rating_source
 from leaguecast.charts.wording import heading, number
 from leaguecast.errors import LeaguecastError, LeaguecastWarning
+from leaguecast.evaluation.poisson_check import poisson_check
 from leaguecast.evaluation.set_of_games import sogr
 from leaguecast.leagues.names import find_team
 from leaguecast.matches.matches import Matches
@@ -21,13 +22,6 @@ from leaguecast.models.protocol import Fitted
 
 _COMPONENTS = {"attack": "Attack", "defence": "Defence", "at_home": "Home", "on_the_road": "Away"}
 _USUAL_SEASONS = 15
-
-
-class _SetOfGames(NamedTuple):
-    half: int | None  # or None for the whole season
-    begins: float
-    ends: float
-    rating: float
 
 
 def vsrs_sogr(fitted: Fitted, team: str, *, start: str | int | None = None) -> Chart:
@@ -55,9 +49,8 @@ def vsrs_sogr(fitted: Fitted, team: str, *, start: str | int | None = None) -> C
     if line.is_empty():
         raise LeaguecastError(f"{team} have no result in those seasons. Start earlier.")
     seasons = line["season"].unique(maintain_order=True)
-    sets = [_set_of_games(fitted, team, each, half) for each in seasons for half in (None, 1, 2)]
-    bars = [each for each in sets if each]
-    scale = padded([AVERAGE, *line["rating"], *(bar.rating for bar in bars)])
+    bars = [bar for season in seasons for bar in _sets_of_games(fitted, team, season)]
+    scale = padded([AVERAGE, *line["rating"], *(rating for *_, rating in bars)])
     plot = Plot((int(line["time"][0]), last + 1), scale, 320, Padding(28, 6, 24, 38))
     plot.y_axis(ticks(scale, 7))
     season_axis(plot, matches, most=15 if len(matches.seasons[last]) < 5 else 10)
@@ -65,8 +58,8 @@ def vsrs_sogr(fitted: Fitted, team: str, *, start: str | int | None = None) -> C
     colour = team_colour(matches.league, team)
     for season in line.partition_by("season"):
         plot.line(season["time"], season["rating"], colour, 1.6)
-    for half, begins, ends, rating in bars:
-        plot.rule((begins, ends), (rating, rating), ACCENT if half else WARM, 2 if half else 4)
+    for half, span, rating in bars:
+        plot.rule(span, (rating, rating), ACCENT if half else WARM, 2 if half else 4)
     left, top = plot.x[0], scale[1]
     plot.text(left, top, "— VSRS", colour, dy=-18, bold=True)
     plot.text(left, top, "▬ SOGR, whole season", WARM, dx=70, dy=-18, bold=True)
@@ -77,18 +70,18 @@ def vsrs_sogr(fitted: Fitted, team: str, *, start: str | int | None = None) -> C
     return plot.chart(f"{team}: VSRS and Set of Games Ratings", subtitle)
 
 
-def _set_of_games(fitted: Fitted, team: str, season: str, half: int | None) -> _SetOfGames | None:
-    """When a set of games began and ended, and the team's rating, unless it has too few games."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("error", LeaguecastWarning)
+def _sets_of_games(fitted: Fitted, team: str, season: str) -> Iterator[tuple[bool, Range, float]]:
+    """For the season and each half that has enough games: if it is a half, when, and the rating."""
+    for half in (None, 1, 2):
         try:
-            games = sogr(fitted.matches, season, half=half, positions=False)
+            with warnings.catch_warnings(action="error", category=LeaguecastWarning):
+                games = sogr(fitted.matches, season, half=half, positions=False)
         except (LeaguecastError, LeaguecastWarning):
-            return None
-    dates = pl.DataFrame({"date": games.residuals["date"][[0, -1]], "season": season})
-    begins, ends = with_time(dates, fitted)["time"]
-    rating = games.ratings.filter(team=team)["rating"]
-    return _SetOfGames(half, begins, ends, rating[0]) if len(rating) else None
+            continue
+        dates = pl.DataFrame({"date": games.residuals["date"][[0, -1]], "season": season})
+        begins, ends = with_time(dates, fitted)["time"]
+        for rating in games.ratings.filter(team=team)["rating"]:
+            yield bool(half), (begins, ends), rating
 
 
 def poisson(
@@ -112,8 +105,6 @@ def poisson(
         >>> lc.charts.poisson(lc.invent("nrl", [2025]).matches, "tries")
         <Chart: Tries against the Poisson distribution>
     """
-    from leaguecast.evaluation.poisson_check import poisson_check  # which loads much of SciPy
-
     check = poisson_check(matches, column, first=first, last=last)
     counts, observed, expected = check.counts.select("count", "observed", "poisson").to_numpy().T
     top = 1.08 * max(observed.max(), expected.max())

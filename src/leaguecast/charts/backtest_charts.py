@@ -9,7 +9,7 @@ import polars as pl
 
 from leaguecast.charts.drawing.chart import Chart, Padding
 from leaguecast.charts.drawing.colours import ACCENT, FAINT, INK, MUTED, SERIES
-from leaguecast.charts.drawing.plot import LabelledPoint, Plot, end_room, label_ends
+from leaguecast.charts.drawing.plot import LabelledPoint, Plot, end_room
 from leaguecast.charts.drawing.scales import chance_ticks, date_ticks, padded, ticks
 from leaguecast.charts.drawing.text_size import clipped
 from leaguecast.charts.wording import chance, heading
@@ -51,7 +51,7 @@ def calibration(backtest: Backtest, model: str | None = None, *, decided: bool =
     plot = Plot((0, 1), (0, 1), 340, Padding(28, 12, 42, 36))
     plot.y_axis(chance_ticks((0, 1)), "How often it happened")
     plot.x_axis(chance_ticks((0, 1)), "The chance that was forecast", grid=True)
-    plot.rule((0, 1), (0, 1), MUTED, dashed=True)
+    plot.rule((0, 1), (0, 1), MUTED, dashes="4 3")
     plot.text(0.03, 0.93, "Happened more than forecast", MUTED, size=11, halo=True)
     plot.text(0.97, 0.07, "Happened less than forecast", MUTED, "end", size=11, halo=True)
     fullest = max(bins["count"], default=1)
@@ -98,20 +98,16 @@ def accuracy(
     plot.y_axis(marks)
     step = len(seasons) // 11 + 1
     plot.x_axis(list(enumerate(map(clipped, seasons)))[::step])
-    _draw_forecasters(plot, frame.select("model", "x", y=measure), labels)
-    return plot.chart(_TITLES[measure], _scope(backtest))
-
-
-def _draw_forecasters(plot: Plot, points: pl.DataFrame, labels: dict[str, str]) -> None:
     colours = {model: SERIES[number % len(SERIES)] for number, model in enumerate(labels)}
     colours |= {MARKET: INK, BASE_RATES: FAINT}
     ends = []
     for model in reversed(labels):
-        x, y = points.filter(model=model).select("x", "y").to_numpy().T
+        x, y = frame.filter(model=model).select("x", measure).to_numpy().T
         width, dashes = (1.5, "5 4") if model == MARKET else (2.4, "")
         plot.line(x, y, colours[model], width, dashes=dashes)
         ends.append(LabelledPoint(x[-1], y[-1], labels[model], colours[model]))
-    label_ends(plot, ends)
+    plot.label_ends(ends)
+    return plot.chart(_TITLES[measure], _scope(backtest))
 
 
 def _scope(backtest: Backtest) -> str:
@@ -151,6 +147,6 @@ def bets(record: "BettingRecord") -> Chart:
     plot.rule(plot.x, (0, 0), MUTED)
     plot.line(day, expected, MUTED, 1.5, dashes="5 4")
     plot.line(day, profit, ACCENT, 2.2)
-    label_ends(plot, ends)
+    plot.label_ends(ends)
     subtitle = f"{record.verdict} The band is as far as luck alone goes, 19 times in 20."
     return plot.chart(record.title, subtitle)

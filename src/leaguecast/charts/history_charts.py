@@ -10,7 +10,7 @@ import polars as pl
 
 from leaguecast.charts.drawing.chart import Chart, Padding
 from leaguecast.charts.drawing.colours import GRID, MUTED, Colour, distinct_colours, team_colour
-from leaguecast.charts.drawing.plot import LabelledPoint, Plot, end_room, label_ends
+from leaguecast.charts.drawing.plot import LabelledPoint, Plot, end_room
 from leaguecast.charts.drawing.scales import Range, Ticks, padded, ticks
 from leaguecast.charts.drawing.text_size import clipped
 from leaguecast.charts.rating_charts import rated_teams, rating_source
@@ -91,7 +91,7 @@ def rating_lines(fitted: Fitted, ratings: pl.DataFrame, teams: Sequence[str]) ->
             _draw_spell(plot, spell, colours[team], 2)
         time, rating = line["time"][-1], line["rating"][-1]
         ends.append(LabelledPoint(time, rating, labels.get(team, ""), colours[team]))
-    label_ends(plot, ends)
+    plot.label_ends(ends)
     return plot.chart(f"{listing(teams)}: rating through time", " ".join(notes))
 
 

@@ -8,7 +8,7 @@ import polars as pl
 
 from leaguecast.charts.drawing.chart import Chart, Padding
 from leaguecast.charts.drawing.colours import FAINT, MUTED, distinct_colours
-from leaguecast.charts.drawing.plot import LabelledPoint, Plot, end_room, label_ends
+from leaguecast.charts.drawing.plot import LabelledPoint, Plot, end_room
 from leaguecast.charts.drawing.scales import chance_ticks, date_ticks
 from leaguecast.charts.drawing.text_size import clipped
 from leaguecast.charts.wording import chance, heading
@@ -115,7 +115,7 @@ def odds_chart(lines: OddsLines, league: League, label: str, team: str | None = 
     plot.baseline()
     late_days = {day for line in lines.values() for day in line.late_days}
     _shade_backfill(plot, days, late_days)
-    label_ends(plot, ends)
+    plot.label_ends(ends)
     shading = " Shaded dates were forecast afterwards." if late_days else ""
     return plot.chart(title, f"The chance on each date.{shading}")
 

@@ -18,9 +18,7 @@ MODEL_HELP = (
 SetOption = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Set a model's parameter.")
 ]
-ParamsOption = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Parameters from a file that tune wrote.")
-]
+ParamsOption = Annotated[Path | None, "Parameters from a file that tune wrote."]
 OutcomeOption = Annotated[
     str | None, "An outcome, such as top_four. By default the finals, or else the title."
 ]

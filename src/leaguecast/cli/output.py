@@ -16,6 +16,8 @@ from leaguecast.errors import LeaguecastError
 if TYPE_CHECKING:
     import polars as pl
 
+    Table = pl.DataFrame | list[dict[str, Any]] | dict[str, list[Any]]  # or its rows or columns
+
 _MARKUP = re.compile(r"[\\`*_\[\]|]")
 _OPENS_A_LIST_OR_HEADING = re.compile(r"^(\d*)([-+#.)])(?=[ #])")
 # Mail programs drop style sheets and classes, so each element carries its own style.
@@ -78,12 +80,12 @@ def _write(text: str) -> None:
 
 
 def show(
-    frame: "pl.DataFrame",
+    frame: "Table",
     form: Format,
     *,
     title: str = "",
     notes: Sequence[str] = (),
-    view: "pl.DataFrame | None" = None,
+    view: "Table | None" = None,
     percents: Collection[str] = (),
     digits: dict[str, int] | None = None,
 ) -> None:
@@ -92,27 +94,17 @@ def show(
     CSV and JSON hold all of `frame`, unrounded, and their title and notes go to stderr. The other
     formats show `view` if there is one, with `percents` and columns named `p_*` as percentages.
     """
+    import polars as pl
+
+    shown = pl.DataFrame(frame if form.is_data or view is None else view)
     if form.is_data:
-        _write(to_csv(frame) if form is Format.csv else to_json(frame) + "\n")
+        _write(to_csv(shown) if form is Format.csv else to_json(shown) + "\n")
         for line in filter(None, (title, *notes)):
             tell(line)
         return
-    columns = _text_columns(frame if view is None else view, percents, digits or {})
+    columns = [_text_column(series, percents, digits or {}) for series in shown]
     write = {Format.table: _for_terminal, Format.markdown: _as_markdown, Format.html: _as_html}
     say("\n\n".join(filter(None, write[form](title, columns, notes))))
-
-
-def _text_columns(
-    frame: "pl.DataFrame", percents: Collection[str], digits: dict[str, int]
-) -> list[_TextColumn]:
-    columns = []
-    for series in frame.iter_columns():
-        name = series.name
-        heading = name if name.startswith("p_") else name.replace("_", " ")
-        cells = _cells(series, name in percents or name.startswith("p_"), digits.get(name))
-        right = series.dtype.is_numeric() or name in percents
-        columns.append(_TextColumn([heading, *cells], right))
-    return columns
 
 
 def _for_terminal(title: str, columns: list[_TextColumn], notes: Sequence[str]) -> list[str]:
@@ -156,15 +148,18 @@ def _html_text(text: str) -> str:
     return html.escape(printable(_on_one_line(text))).encode("ascii", "xmlcharrefreplace").decode()
 
 
-def _cells(series: "pl.Series", is_chance: bool, places: int | None) -> list[str]:
-    values = series.to_list()
+def _text_column(
+    series: "pl.Series", percents: Collection[str], digits: dict[str, int]
+) -> _TextColumn:
+    name, values = series.name, series.to_list()
     write: Callable[[Any], str] = _on_one_line
     if series.dtype.is_float():
-        if places is None:
-            largest = max((abs(value) for value in values if value is not None), default=0)
-            places = 1 if largest >= 10 else 2
-        write = percent if is_chance else f"{{:z.{places}f}}".format
-    return ["" if value is None else write(value) for value in values]
+        largest = max((abs(value) for value in values if value is not None), default=0)
+        places = digits.get(name, 1 if largest >= 10 else 2)
+        write = percent if name in percents or name.startswith("p_") else f"{{:z.{places}f}}".format
+    heading = name if name.startswith("p_") else name.replace("_", " ")
+    cells = ["" if value is None else write(value) for value in values]
+    return _TextColumn([heading, *cells], right=series.dtype.is_numeric() or name in percents)
 
 
 def _on_one_line(value: Any) -> str:

@@ -2,6 +2,7 @@
 
 import leaguecast as lc
 from leaguecast.base.text import percent
+from leaguecast.charts.wording import cell
 from leaguecast.cli.market_options import OddsName, odds_cells
 from leaguecast.cli.output import Format, show
 
@@ -24,8 +25,6 @@ def _record_parts(season: "lc.Season") -> dict[str, str]:
 
 
 def show_outcomes(season: "lc.Season", form: Format, *, errors: bool = False) -> None:
-    import polars as pl
-
     frame, tally = season.outcomes, season.fitted.matches.league.words.tally
     teams, rows = frame["team"].to_list(), frame.rows(named=True)
     record = _record_parts(season)
@@ -53,8 +52,8 @@ def show_outcomes(season: "lc.Season", form: Format, *, errors: bool = False) ->
         odds = 1 / season.scenario_chance
         notes.append(f"The chance of these results is 1 in {odds:,.{0 if odds > 100 else 1}f}.")
     right = [*season.labels.values(), "80% range"]
-    view, digits = pl.DataFrame(columns), {f"exp {tally}": 1}
-    show(frame, form, title=season.title, notes=notes, view=view, percents=right, digits=digits)
+    digits = {f"exp {tally}": 1}
+    show(frame, form, title=season.title, notes=notes, view=columns, percents=right, digits=digits)
 
 
 def show_outrights(season: "lc.Season", form: Format, odds_format: OddsName) -> None:
@@ -68,15 +67,12 @@ def show_outrights(season: "lc.Season", form: Format, odds_format: OddsName) -> 
 
 
 def show_positions(season: "lc.Season", form: Format) -> None:
-    import polars as pl
-
-    index = [name for name in ("group", "team") if name in season.group_positions.columns]
-    share = pl.col("probability") * 100
-    text = pl.when(share < 0.5).then(pl.lit(".")).when(share > 99).then(pl.lit(">99"))
-    cells = season.group_positions.with_columns(
-        cell=text.otherwise(share.round().cast(int).cast(str))
-    )
-    view = cells.pivot("position", index=index, values="cell")
+    rows: dict[str, dict[str, str]] = {}
+    for each in season.group_positions.to_dicts():
+        names = {key: each[key] for key in ("group", "team") if key in each}
+        rows.setdefault(each["team"], names)[str(each["position"])] = (
+            cell(each["probability"]) or "."
+        )
     note = ["Each figure is a percentage; a dot is under 0.5%."] if form is Format.table else []
-    right = view.columns[len(index) :]
+    view, right = list(rows.values()), [str(place + 1) for place in range(len(rows))]
     show(season.positions, form, title=season.title, notes=note, view=view, percents=right)

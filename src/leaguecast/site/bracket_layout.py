@@ -7,7 +7,7 @@ from statistics import mean
 from typing import NamedTuple
 
 from leaguecast.leagues.brackets import Tie
-from leaguecast.site.ties import earlier_ties, fed_by
+from leaguecast.site.ties import fed_by
 
 Feeders = list[int]  # the ties whose winner may play in one
 
@@ -36,10 +36,8 @@ def lay_out(ties: list[Tie], ruled_out: Container[tuple[int, int]] = ()) -> Brac
     numbers = {tie.name: number for number, tie in enumerate(ties)}
     feeders = []
     for target, tie in enumerate(ties):
-        names = dict.fromkeys(fed_by(tie.home, "winner") + fed_by(tie.away, "winner"))
-        feeders.append(
-            [numbers[name] for name in names if (numbers[name], target) not in ruled_out]
-        )
+        sources = [numbers[name] for name in fed_by(tie, "winner")]
+        feeders.append([source for source in sources if (source, target) not in ruled_out])
     times_fed = Counter(source for own in feeders for source in own)
     columns = _columns(ties)
     links = [
@@ -56,7 +54,7 @@ def _columns(ties: list[Tie]) -> list[int]:
     for tie, column in zip(ties, _earliest_columns(ties, {}), strict=True):
         round_starts[tie.round] = max(round_starts.get(tie.round, 0), column)
     for tie in ties:
-        feeding = [each for each in ties if each.name in earlier_ties(tie)]
+        feeding = [each for each in ties if each.name in fed_by(tie, "winner", "loser")]
         if any(each.round == tie.round for each in feeding):  # a round in two steps, as a play-in
             round_starts[tie.round] = 0
     return _earliest_columns(ties, round_starts)
@@ -65,7 +63,7 @@ def _columns(ties: list[Tie]) -> list[int]:
 def _earliest_columns(ties: list[Tie], round_starts: dict[str, int]) -> list[int]:
     columns: dict[str, int] = {}
     for tie in ties:
-        after = [columns[name] + 1 for name in earlier_ties(tie)]
+        after = [columns[name] + 1 for name in fed_by(tie, "winner", "loser")]
         columns[tie.name] = max([round_starts.get(tie.round, 0), *after])
     return list(columns.values())
 

@@ -4,6 +4,7 @@ import datetime as dt
 import re
 import tomllib
 from collections import Counter
+from collections.abc import Callable
 from functools import cache, cached_property
 from importlib.resources import files
 from typing import Any
@@ -11,7 +12,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from leaguecast.charts.drawing.colours import Colour, team_colour
+from leaguecast.charts.drawing.colours import team_colour
 from leaguecast.charts.drawing.text_size import text_width
 from leaguecast.charts.history_charts import rating_history
 from leaguecast.charts.odds_by_date import OddsLines, lines_by_outcome
@@ -32,7 +33,6 @@ from leaguecast.models.sport import is_low_scoring
 from leaguecast.models.team_news import in_words
 from leaguecast.simulation.scenarios import FEWEST_RUNS
 from leaguecast.simulation.season import Season
-from leaguecast.site.certainties import Certainties, certainties
 from leaguecast.site.coming_matches import (
     MATCH,
     ComingMatch,
@@ -51,7 +51,15 @@ from leaguecast.site.outcomes import (
     team_chances,
 )
 from leaguecast.site.page import Values
-from leaguecast.site.picker import Pickable, Picker, Picks, match_choices, tie_choices
+from leaguecast.site.picker import (
+    Certainties,
+    Pickable,
+    Picker,
+    Picks,
+    certainties,
+    match_choices,
+    tie_choices,
+)
 from leaguecast.site.ties import ShownTie, round_name, shown_ties
 
 _EFFORT = 0.4  # of the work that `clinch` does. What it leaves unfinished is said to be so
@@ -131,8 +139,9 @@ class SiteContent:
             return self.league.name
         return f"{self.league.name}: {competition}"
 
-    def colour(self, team: str) -> Colour:
-        return team_colour(self.league, team)
+    def paint(self, team: str) -> str:
+        """The CSS that gives an element a team's colour."""
+        return "--light:{};--dark:{}".format(*team_colour(self.league, team))
 
     # The season
 
@@ -166,9 +175,14 @@ class SiteContent:
         followed = [name for name, outcome in self.outcomes.items() if outcome.in_focus]
         if 0 < len(followed) < len(self.outcomes):
             return followed  # the publisher's own choice
-        ranked = sorted(self.outcomes, key=lambda name: -self.outcomes[name].importance)
-        leading = [name for name in ranked if name != "last"][:_MOST_LEADING]
-        return [name for name in self.outcomes if name in leading]
+        names = self.outcomes.keys() - {"last"}
+        return self.foremost(names, _MOST_LEADING, lambda name: self.outcomes[name].importance)
+
+    def foremost(self, names: set[str], most: int, merit: Callable[[str], float]) -> list[str]:
+        """So many of some outcomes as have most merit, in the order of the columns."""
+        ordered = [name for name in self.outcomes if name in names]
+        kept = sorted(ordered, key=merit, reverse=True)[:most]
+        return [name for name in ordered if name in kept]
 
     @cached_property
     def has_draws(self) -> bool:

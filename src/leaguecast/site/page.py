@@ -4,9 +4,10 @@ import textwrap
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from leaguecast.charts.drawing.chart import FONTS, escaped
-from leaguecast.charts.drawing.colours import ACCENT, INK, MUTED, Colour
+from leaguecast.charts.drawing.chart import FONTS, svg_text
+from leaguecast.charts.drawing.colours import ACCENT, INK, MUTED, team_colour
 from leaguecast.charts.drawing.text_size import clipped, wrapped
+from leaguecast.leagues.league import League
 
 Values = dict[str, Any]  # for a template, by name
 PREVIEW_SIZE = (600, 315)  # the least that the social networks show as a large picture
@@ -48,20 +49,20 @@ class Page:
         """The path of its preview picture."""
         return f"previews/{self.path.removesuffix('.html')}.png"
 
-    def preview_svg(self, kicker: str, colours: dict[str, Colour]) -> str:
-        """A card with the page's headline and its leading figures, in their teams' `colours`."""
-        marks = [_text(_BORDER, 46, clipped(kicker, 420), 15, ACCENT, bold=True)]
+    def preview_svg(self, kicker: str, league: League) -> str:
+        """A card with the page's headline and its leading figures, in their teams' colours."""
+        marks = [svg_text(_BORDER, 46, clipped(kicker, 420), 15, ACCENT, bold=True)]
         lines = textwrap.wrap(self.headline, 31, max_lines=3, placeholder="…")
         for row, line in enumerate(lines):
-            marks.append(_text(_BORDER, 92 + 37 * row, line, 32, INK, bold=True))
+            marks.append(svg_text(_BORDER, 92 + 37 * row, line, 32, INK, bold=True))
         for column, figure in enumerate(self.figures[:_MOST_FIGURES]):
             left = _BORDER + column * _FIGURE_WIDTH
-            colour = colours.get(figure.team, ACCENT).light
+            colour = team_colour(league, figure.team) if figure.team else ACCENT
             size = f'width="{_FIGURE_WIDTH - 14}" height="5"'
-            marks.append(f'<rect x="{left}" y="200" {size} fill="{colour}"/>')
-            marks.append(_text(left, 243, figure.text, 32, INK, bold=True))
+            marks.append(f'<rect x="{left}" y="200" {size} fill="{colour.light}"/>')
+            marks.append(svg_text(left, 243, figure.text, 32, INK, bold=True))
             for row, line in enumerate(wrapped(figure.label)):
-                marks.append(_text(left, 265 + 16 * row, line, 13, MUTED))
+                marks.append(svg_text(left, 265 + 16 * row, line, 13, MUTED))
         width, height = PREVIEW_SIZE
         return (
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
@@ -74,8 +75,3 @@ def embed(name: str, whole_page: str, headline: str, description: str, values: V
     """A small page of one table or chart, made for an iframe."""
     values = values | {"whole_page": whole_page}
     return Page(f"embed/{name}.html", "embed.html", headline, headline, description, (), [], values)
-
-
-def _text(x: int, y: int, words: str, size: int, colour: Colour, *, bold: bool = False) -> str:
-    style = f'font-size="{size}" font-weight="{700 if bold else 400}" fill="{colour.light}"'
-    return f'<text x="{x}" y="{y}" {style}>{escaped(words)}</text>'

@@ -1,4 +1,4 @@
-"""The picker: what a reader may pick, and the simulated seasons that its script counts."""
+"""The picker: what a reader may pick, the seasons that it counts, and what picks would settle."""
 
 import base64
 import hashlib
@@ -6,12 +6,16 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 from urllib.parse import urlencode
 
 import numpy as np
 
 from leaguecast.charts.wording import heading
+from leaguecast.competition.proofs.ways import Ways
+from leaguecast.leagues.brackets import Tie
+from leaguecast.leagues.rules import Outcome
 from leaguecast.numeric.arrays import Ints
 from leaguecast.simulation.sample import (
     RUNS_IN_A_WORD,
@@ -23,12 +27,13 @@ from leaguecast.simulation.scenarios import Scenario, scenarios
 from leaguecast.simulation.season import Season
 from leaguecast.site.coming_matches import ComingMatch, MatchKey
 from leaguecast.site.file_names import slugs
-from leaguecast.site.ties import ShownTie
+from leaguecast.site.ties import ShownTie, fed_by
 
 Picks = dict[int, str]  # "home", "draw" or "away", by place among the choices
 _MOST_BITS = 8 * 2_100_000  # which are 2.8 MB as text
 _MOST_RUNS = 2  # as a multiple of the season's own. They fit when few matches are left
 LONGEST_PICK = 5  # of one team's matches, which can always be picked
+_ROUNDING = 1e-6
 _UNDATED = "Date not set"
 _MOST_MATCHES = 150  # each one more that can be picked leaves room for fewer seasons
 
@@ -178,3 +183,66 @@ def _first_rounds(choices: list[Pickable]) -> list[Pickable]:
     cut_round = choices[_MOST_MATCHES].round
     stop = next(index for index, each in enumerate(choices) if each.round == cut_round)
     return choices[: stop if stop > _MOST_MATCHES // 2 else _MOST_MATCHES]
+
+
+class Certainty(NamedTuple):
+    """Results after which a team has an outcome, or has not, whatever else happens."""
+
+    has: bool
+    needs: dict[int, list[str]]  # by place among the choices, the results that will do
+
+    def is_met(self, picks: Picks) -> bool:
+        return all(picks.get(index) in results for index, results in self.needs.items())
+
+
+Certainties = dict[tuple[str, str], list[Certainty]]  # by team and outcome
+
+
+def certainties(season: Season, choices: list[Pickable], ways: list[Ways]) -> Certainties:
+    found: Certainties = {}
+    for team, outcome, certainty in [*_from_ways(choices, ways), *_from_ties(season, choices)]:
+        found.setdefault((team, outcome), []).append(certainty)
+    return found
+
+
+def _from_ways(choices: list[Pickable], listed: list[Ways]) -> Iterator[tuple[str, str, Certainty]]:
+    """The proved ways that need only regular matches. A tie is picked whole, not game by game."""
+    places = {each.contest.number: index for index, each in enumerate(choices) if not each.tie}
+    for team, outcome, verdict, ways, _ in listed:
+        for way in ways:
+            if all(need.row in places for need in way):
+                needs = {places[need.row]: sorted(need.results) for need in way}
+                yield team, outcome, Certainty(verdict == "clinched", needs)
+
+
+def _from_ties(season: Season, choices: list[Pickable]) -> Iterator[tuple[str, str, Certainty]]:
+    """What the bracket says of each open tie's winner and loser, where the runs bear it out."""
+    competition = season.competition
+    ties = list(competition.bracket.ties)
+    chances = {row["team"]: row for row in season.outcomes.to_dicts()}
+    for index, choice in enumerate(choices):
+        if choice.tie is None:
+            continue
+        for team, result in product(choice.tie.teams, choice.chances):
+            fate = "winner" if result == choice.won_by(team) else "loser"
+            for name, outcome in competition.outcomes.definitions.items():
+                has = _after_tie(choice.tie, fate, outcome, ties)
+                if has is None or team not in chances:
+                    continue
+                p = chances[team][name] if has else 1 - chances[team][name]
+                if p > choice.chances[result] - _ROUNDING:
+                    yield team, name, Certainty(has, {index: [result]})
+
+
+def _after_tie(tie: ShownTie, fate: str, outcome: Outcome, ties: list[Tie]) -> bool | None:
+    """Whether a tie's "winner" or "loser" has an outcome that was open, if that settles it."""
+    own = tie.rules
+    if (outcome.wins if fate == "winner" else outcome.loses) in (own.round, own.name):
+        return True
+    following = [each for each in ties if own.name in fed_by(each, fate)]
+    if following and all(outcome.reaches in (each.round, each.name) for each in following):
+        return True
+    named = {outcome.reaches, outcome.wins, outcome.loses}
+    may_yet = any(named & {each.round, each.name} for each in following)
+    is_out = fate == "loser" and not tie.loser_plays and not may_yet
+    return False if is_out or not following else None

@@ -104,10 +104,11 @@ def shown_ties(season: Season) -> list[ShownTie]:
     games = _games_by_tie(season, [sides for sides, _ in known])
     title = ties[-1 if bracket.title is None else bracket.title]
     selections = season.competition.record.rules.selections
+    feeders = {name for tie in ties for name in fed_by(tie, "winner", "loser")}
     shown = []
     for number, (tie, (sides, winner)) in enumerate(zip(ties, known, strict=True)):
         is_on = games[number] or (len(sides) == 2 and not winner)
-        if tie.if_level and not is_on and not any(tie.name in earlier_ties(t) for t in ties):
+        if tie.if_level and not is_on and tie.name not in feeders:
             continue
         rows = chances.get(tie.name, [])
         entrants = [Entrant(team, plays, wins, team in sides) for team, plays, wins in rows]
@@ -137,17 +138,14 @@ def match_winner(game: Values) -> str | None:
     return str(game["home"] if game["home_score"] > game["away_score"] else game["away"])
 
 
-def fed_by(slot: Slot, result: str) -> list[str]:
-    """The ties whose "winner" or "loser" may fill a slot."""
-    if name := getattr(slot, result):
-        return [name]
-    return [name for each in slot.of for name in fed_by(each, result)]
+def fed_by(tie: Tie, *results: str) -> list[str]:
+    """The ties whose "winner" or "loser", as asked, may play in this one."""
 
+    def sources(slot: Slot) -> list[str]:
+        own = [getattr(slot, result) for result in results if getattr(slot, result)]
+        return own + [name for each in slot.of for name in sources(each)]
 
-def earlier_ties(tie: Tie) -> list[str]:
-    """Those whose winner or loser may play in this one."""
-    sides, results = (tie.home, tie.away), ("winner", "loser")
-    return [name for side in sides for result in results for name in fed_by(side, result)]
+    return list(dict.fromkeys(sources(tie.home) + sources(tie.away)))
 
 
 def _names_in_words(stage_of: dict[str, str], groups: list[str]) -> dict[str, str]:
@@ -203,16 +201,11 @@ def _selected(selection: Selection) -> str:
 
 def _second_chance(tie: Tie, ties: list[Tie], title: Tie, names: dict[str, str]) -> str:
     """The tie through which this one's loser can still win the title."""
+    winners_go_on = {name for each in ties for name in fed_by(each, "winner")}
     for later in ties:
-        takes_loser = tie.name in fed_by(later.home, "loser") + fed_by(later.away, "loser")
-        if takes_loser and (later is title or _feeds_another(later, ties)):
+        if tie.name in fed_by(later, "loser") and (later is title or later.name in winners_go_on):
             return names[later.name]
     return ""
-
-
-def _feeds_another(tie: Tie, ties: list[Tie]) -> bool:
-    sides = [side for later in ties for side in (later.home, later.away)]
-    return any(tie.name in fed_by(side, "winner") for side in sides)
 
 
 def _entrant_chances(season: Season) -> dict[str, list[tuple[str, float, float]]]:
@@ -245,11 +238,9 @@ def _games_by_tie(season: Season, sides: list[list[str]]) -> list[list[Values]]:
     by_pair: dict[frozenset[str], list[Values]] = {}
     for game in finals.frame.filter(finals.has_status("played", "awarded", "scheduled")).to_dicts():
         by_pair.setdefault(frozenset((game["home"], game["away"])), []).append(game)
-    pairs = [frozenset(teams) for teams in sides]
-    games = []
-    for number, tie in enumerate(season.competition.bracket.ties):
-        left = by_pair.get(pairs[number], [])
-        count = tie.games if pairs[number] in pairs[number + 1 :] else len(left)
-        games.append(left[:count])
-        del left[:count]
+    games: list[list[Values]] = [[] for _ in sides]
+    for number, real in sorted(season.competition.finals.games.items()):
+        left = by_pair.get(frozenset(sides[number]), [])
+        while left and left[0]["date"] <= real[-1].date:
+            games[number].append(left.pop(0))
     return games

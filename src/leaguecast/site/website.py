@@ -83,7 +83,6 @@ def render_site(
     site = SiteContent(forecast, edition or Edition(), _recent_backtest(fitted))
     menu = list(filter(None, (each.page(site) for each in _MENU)))
     data = downloads(site)
-    colours = {name: site.colour(name) for name in site.teams}
     shared = {"site": site, "words": site.words, "edition": site.edition, "site_name": site.name}
     shared |= {"menu": menu, "downloads": data}
     made = _static(_STYLE + _SCRIPTS)
@@ -92,12 +91,11 @@ def render_site(
         made[page.path] = _html(page, **shared, links=links)
         for small in [*page.embeds, *links.embeds]:
             made[small.path] = _html(small, **shared, links=PageLinks(site, small))
-        picture = page.preview_svg(page.kicker or site.season_name, colours)
-        made[page.preview] = redrawn(picture, _earlier_file(earlier, page.preview))
+        picture = page.preview_svg(page.kicker or site.season_name, site.league)
+        made[page.preview] = redrawn(picture, Path(earlier, page.preview) if earlier else None)
     if site.picker:
-        made |= _static(["seasons.js", "what-if.js"]) | {
-            what_if.SAMPLE_SCRIPT: site.picker.packed.script
-        }
+        made |= _static(["seasons.js", "what-if.js"])
+        made[what_if.SAMPLE_SCRIPT] = site.picker.packed.script
     return made | {each.path: each.content for each in data.values()}
 
 
@@ -113,19 +111,15 @@ def render_index(grades: Mapping[str, Season | Fitted], edition: Edition) -> dic
     """
     sites = {grade: SiteContent(each, Edition()) for grade, each in grades.items()}
     folders = slugs(sites) | dict(edition.grades)
-    name = edition.title or f"{next(iter(sites.values())).league.name} forecast"
+    league = next(iter(sites.values())).league
+    name = edition.title or f"{league.name} forecast"
     cards = [(grade, folders[grade], site, front.summary(site)) for grade, site in sites.items()]
     description = f"Tables, tips and forecasts for {wording.listing(list(sites))}."
     page = Page("index.html", "grades.html", name, name, description, (), values={"cards": cards})
     return _static(_STYLE) | {
         page.path: _html(page, edition=edition, site_name=name),
-        page.preview: redrawn(page.preview_svg(description, {}), b""),
+        page.preview: redrawn(page.preview_svg(description, league)),
     }
-
-
-def _earlier_file(folder: str | PathLike[str] | None, name: str) -> bytes:
-    path = None if folder is None else Path(folder, name)
-    return path.read_bytes() if path and path.is_file() else b""
 
 
 def _recent_backtest(fitted: Fitted) -> Backtest | None:

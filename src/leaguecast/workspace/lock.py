@@ -5,24 +5,23 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from filelock import FileLock, Timeout
+
 from leaguecast.errors import LeaguecastError
 
 LOCK = ".leaguecast.lock"
 PATIENCE = 300.0  # seconds
+_log = logging.getLogger("leaguecast")
 
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """Hold a folder, waiting for any other leaguecast that is writing to it."""
-    from filelock import FileLock, Timeout
-
     lock = FileLock(folder / LOCK)
     try:
         lock.acquire(timeout=0)
     except Timeout:
-        logging.getLogger("leaguecast").info(
-            f"Waiting for another run that is writing to {folder.resolve()}."
-        )
+        _log.info(f"Waiting for another run that is writing to {folder.resolve()}.")
         try:
             lock.acquire(timeout=PATIENCE)
         except Timeout:

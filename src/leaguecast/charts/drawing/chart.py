@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from leaguecast.base.text import printable
-from leaguecast.charts.drawing.colours import INK, MUTED
+from leaguecast.charts.drawing.colours import INK, MUTED, Colour
 from leaguecast.charts.drawing.png import to_png
 from leaguecast.errors import LeaguecastError
 
@@ -30,6 +30,12 @@ class Padding(NamedTuple):
 def escaped(text: str) -> str:
     """Text that is safe to put in SVG."""
     return escape(printable(text))
+
+
+def svg_text(x: int, y: int, words: str, size: int, colour: Colour, *, bold: bool = False) -> str:
+    """A line of type at a place in pixels, for a picture on white."""
+    style = f'font-size="{size}" font-weight="{700 if bold else 400}" fill="{colour.light}"'
+    return f'<text x="{x}" y="{y}" {style}>{escaped(words)}</text>'
 
 
 def chart_format(path: Path) -> str:
@@ -116,14 +122,10 @@ class Chart:
         """The title and subtitle as SVG, and how far down they reach."""
         lines = []
         y = _BORDER - 4
-        for text, size, weight, colour in (
-            (self.title, 19, 700, INK),
-            (self.subtitle, 13, 400, MUTED),
-        ):
-            style = f'font-size="{size}" font-weight="{weight}" fill="{colour.light}"'
+        for text, size, colour in ((self.title, 19, INK), (self.subtitle, 13, MUTED)):
             for line in textwrap.wrap(text, int(WIDTH / size / _LETTER_WIDTH)):
                 y += size + 6
-                lines.append(f'<text x="{_BORDER}" y="{y}" {style}>{escaped(line)}</text>')
+                lines.append(svg_text(_BORDER, y, line, size, colour, bold=colour is INK))
         return "".join(lines), y
 
     def _repr_svg_(self) -> str:

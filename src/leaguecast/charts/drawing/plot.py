@@ -30,10 +30,24 @@ def _paint(colour: Colour, *parts: str) -> str:
     return f'{painted} style="--dark:{colour.dark}"'
 
 
+def _stroke(colour: Colour, width: float, dashes: str = "") -> str:
+    style = f'{_paint(colour, "stroke")} stroke-width="{width}"'
+    return f'{style} stroke-dasharray="{dashes}"' if dashes else style
+
+
 def _element(tag: str, attributes: str, tooltip: str) -> str:
     if tooltip:
         return f"<{tag} {attributes}><title>{escaped(tooltip)}</title></{tag}>"
     return f"<{tag} {attributes}/>"
+
+
+class LabelledPoint(NamedTuple):
+    """A point on a plot's own scales, and its name."""
+
+    x: float
+    y: float
+    label: str
+    colour: Colour
 
 
 class Plot:
@@ -91,21 +105,11 @@ class Plot:
         self._marks.append(f"<text {place} {_paint(colour)}{style}>{escaped(words)}</text>")
 
     def rule(
-        self, x: Range, y: Range, colour: Colour, width: float = 1, *, dashed: bool = False
+        self, x: Range, y: Range, colour: Colour, width: float = 1, *, dashes: str = ""
     ) -> None:
         """A straight line."""
         ends = f"{self._at(x[0], y[0], ('x1', 'y1'))} {self._at(x[1], y[1], ('x2', 'y2'))}"
-        style = f'stroke-width="{width}"'
-        if dashed:
-            style += ' stroke-dasharray="4 3"'
-        self._marks.append(f"<line {ends} {_paint(colour, 'stroke')} {style}/>")
-
-    def leader(self, x: float, y: float, dx: float, dy: float) -> None:
-        """A hairline from a point to its label, so many pixels away."""
-        self._marks.append(
-            f'<svg {self._at(x, y)} overflow="visible"><line x2="{dx:.0f}" '
-            f'y2="{dy:.0f}" {_paint(MUTED, "stroke")} stroke-width="0.6"/></svg>'
-        )
+        self._marks.append(f"<line {ends} {_stroke(colour, width, dashes)}/>")
 
     def box(self, x: Range, y: Range, colour: Colour, opacity: float = 1, tip: str = "") -> None:
         """A rectangle, which shows `tip` under the pointer."""
@@ -136,10 +140,8 @@ class Plot:
 
     def line(self, x: Any, y: Any, colour: Colour, width: float = 2, *, dashes: str = "") -> None:
         """A line through some points."""
-        style = f'fill="none" stroke-width="{width}" stroke-linejoin="round"'
-        if dashes:
-            style += f' stroke-dasharray="{dashes}"'
-        self._stretched(f'<path d="{self._path(x, y)}" {_paint(colour, "stroke")} {style}/>')
+        style = f'{_stroke(colour, width, dashes)} fill="none" stroke-linejoin="round"'
+        self._stretched(f'<path d="{self._path(x, y)}" {style}/>')
 
     def band(self, x: Any, low: Any, high: Any, colour: Colour, opacity: float = 0.16) -> None:
         """The area between two lines."""
@@ -161,12 +163,9 @@ class Plot:
                 self.rule((value, value), self.y, GRID)
         for (value, label), needed in zip(marks, self._widths_needed(marks), strict=True):
             enough = next((width for width in PLOT_WIDTHS if width >= needed), None)
-            if needed <= _NARROWEST:
-                self.text(value, self.y[0], label, MUTED, "middle", dy=13)
-            elif enough:
-                self.text(
-                    value, self.y[0], label, MUTED, "middle", dy=13, shown_in=f"from-{enough}"
-                )
+            if enough:
+                shown_in = f"from-{enough}" if needed > _NARROWEST else ""
+                self.text(value, self.y[0], label, MUTED, "middle", dy=13, shown_in=shown_in)
         self.text(sum(self.x) / 2, self.y[0], title, MUTED, "middle", dy=31)
 
     def _widths_needed(self, marks: Ticks) -> list[float]:
@@ -184,6 +183,20 @@ class Plot:
         pixels = (text_width(one[1]) + text_width(other[1])) / 2 + _LABEL_GAP
         return float(pixels / abs(self.across(one[0]) - self.across(other[0])))
 
+    def label_ends(self, ends: Sequence[LabelledPoint]) -> None:
+        """Name lines to the right of the plot, each as near to its end as the others allow."""
+        ends = sorted(ends, key=lambda end: -end.y)
+        wanted = np.array([self.down(end.y) for end in ends])
+        heights = np.array([_LINE_HEIGHT * len(wrapped(end.label)) + 2 for end in ends])
+        shifts = _stacked(wanted, heights, self.height + _LINE_HEIGHT) - wanted
+        for (x, y, label, colour), shift in zip(ends, shifts.tolist(), strict=True):
+            if abs(shift) > 4:
+                leader = f'<line x2="10" y2="{shift:.0f}" {_stroke(MUTED, 0.6)}/>'
+                self._marks.append(f'<svg {self._at(x, y)} overflow="visible">{leader}</svg>')
+            self.dot(x, y, colour, 3)
+            for row, line in enumerate(wrapped(label)):
+                self.text(x, y, line, INK, dx=12, dy=shift + row * _LINE_HEIGHT, halo=True)
+
     def baseline(self) -> None:
         """A line along the foot."""
         self.rule(self.x, (self.y[0], self.y[0]), MUTED)
@@ -193,32 +206,9 @@ class Plot:
         return Chart(title, subtitle, "".join(self._marks), self.height, self.padding)
 
 
-class LabelledPoint(NamedTuple):
-    """A point on a plot's own scales, and its name."""
-
-    x: float
-    y: float
-    label: str
-    colour: Colour
-
-
 def end_room(labels: Iterable[str]) -> int:
     """The padding that `label_ends` needs."""
     return room_for([line for label in labels for line in wrapped(label)])
-
-
-def label_ends(plot: Plot, ends: Sequence[LabelledPoint]) -> None:
-    """Name lines to the right of the plot, each as near to its end as the others allow."""
-    ends = sorted(ends, key=lambda end: -end.y)
-    wanted = np.array([plot.down(end.y) for end in ends])
-    heights = np.array([_LINE_HEIGHT * len(wrapped(end.label)) + 2 for end in ends])
-    shifts = _stacked(wanted, heights, plot.height + _LINE_HEIGHT) - wanted
-    for end, shift in zip(ends, shifts.tolist(), strict=True):
-        if abs(shift) > 4:
-            plot.leader(end.x, end.y, 10, shift)
-        plot.dot(end.x, end.y, end.colour, 3)
-        for row, line in enumerate(wrapped(end.label)):
-            plot.text(end.x, end.y, line, INK, dx=12, dy=shift + row * _LINE_HEIGHT, halo=True)
 
 
 def _stacked(wanted: Floats, heights: Ints, room: int) -> Floats:

@@ -23,10 +23,11 @@ def to_png(svg: str, scale: float = 1) -> bytes:
     )
 
 
-def redrawn(svg: str, earlier: bytes) -> bytes:
+def redrawn(svg: str, earlier: Path | None = None) -> bytes:
     """A PNG that notes what it was drawn from. An `earlier` one of the same SVG is used again."""
-    unnoted = earlier[: -len(_note("", b"")) - _ENDING] + earlier[-_ENDING:]
-    return earlier if _noted(svg, unnoted) == earlier else _noted(svg, to_png(svg))
+    old = earlier.read_bytes() if earlier and earlier.is_file() else b""
+    unnoted = old[: -len(_note("", b"")) - _ENDING] + old[-_ENDING:]
+    return old if _noted(svg, unnoted) == old else _noted(svg, to_png(svg))
 
 
 def _noted(svg: str, png: bytes) -> bytes:

@@ -83,10 +83,7 @@ def backtest(
     compared: ComparedModels,
     season_range: SeasonRange,
     scoring: ScoringOptions,
-    against: Annotated[
-        list[Path] | None,
-        typer.Option(metavar="FILE", help="Score these forecasts too, on the matches in common."),
-    ] = None,
+    against: Annotated[list[Path] | None, "Also score this file, on the matches in common."] = None,
     table: Annotated[Table | None, table_option("--show", "One table to write.")] = None,
     per_match: Annotated[bool, table_option("--per-match", "Every forecast.")] = False,
     by_season: Annotated[bool, table_option("--by-season", "Each season's scores.")] = False,
@@ -146,17 +143,16 @@ def _report(result: "lc.Backtest") -> None:
 
 
 def _show_leads(result: "lc.Backtest") -> None:
-    import polars as pl
-
     first = result.summary["model"][0]
     gaps: dict[str, dict[str, str]] = {}
     for _, versus, measure, _, gap, error in result.differences.filter(model=first).rows():
+        if measure in ("brier", "bits"):
+            continue
         style = ".1%" if measure == "tips" else f".{_DIGITS[measure]}f"
         spread = "" if error is None else f" ± {error:{style}}"
         gaps.setdefault(versus, {"versus": versus})[measure] = f"{gap:+z{style}}{spread}"
-    frame = pl.DataFrame(list(gaps.values())).drop("brier", "bits", strict=False)
     heading = f"\n{first} less each of the others, with the paired standard error"
-    show(frame, Format.table, title=heading, notes=result.notes)
+    show(list(gaps.values()), Format.table, title=heading, notes=result.notes)
 
 
 def backtest_seasons(
@@ -228,9 +224,7 @@ def backtest_bets(
     table: Annotated[
         Literal["summary", "by-season", "bets"], table_option("--show", "The table to write.")
     ] = "summary",
-    chart: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Save a chart of the profit: .png or .svg.")
-    ] = None,
+    chart: Annotated[Path | None, "Save a chart of the profit: .png or .svg."] = None,
     form: FormatOption = Format.table,
 ) -> None:
     """Back a model's edges at past bookmakers' prices, and say if the result is within luck."""
@@ -271,9 +265,7 @@ def tune(
             min=0, help="The margin error that tips must stay under. By default, today's."
         ),
     ] = None,
-    out: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Save the values here, for --params.")
-    ] = None,
+    out: Annotated[Path | None, "Save the values here, for --params."] = None,
     only: Annotated[
         list[str] | None, typer.Option(metavar="NAME,...", help="Fit just these parameters.")
     ] = None,
@@ -313,28 +305,20 @@ def tune(
         notes.append(f"Saved. Use these values with --model {model or start.name} --params {out}")
     title = f"{matches.league.name}: {start.name} by {result.objective}, {result.trials:,} trials"
     if form is Format.table:
-        _show_both_tables(result, title, notes)
-    else:
-        title = "\n".join([title, *_gains(result)])
-        show(result.scores if scores else result.parameters, form, title=title, notes=notes)
-
-
-def _gains(result: "lc.Tuning") -> list[str]:
-    """The objective before and after, for the fitted seasons and for later ones."""
-    lines = []
+        values = [
+            {key: _value_text(row[key]) for key in row} for row in result.parameters.to_dicts()
+        ]
+        show(values, form, title=title)
+        view = result.scores.drop("correct", "total_bits")
+        show(view, form, title="\nScores", notes=notes, percents=["tips"], digits=_DIGITS)
+        return
     for (seasons,), rows in result.scores.group_by("seasons", maintain_order=True):
         before, after = rows[result.objective.replace("-", "_")]
-        lines.append(f"{seasons}: {before:.4f} before, {after:.4f} after")
-    return lines
+        title += f"\n{seasons}: {before:.4f} before, {after:.4f} after"
+    show(result.scores if scores else result.parameters, form, title=title, notes=notes)
 
 
-def _show_both_tables(result: "lc.Tuning", title: str, notes: list[str]) -> None:
-    import polars as pl
-
-    rows = [
-        (name, *("learnt" if value is None else f"{value:.4g}" for value in values))
-        for name, *values in result.parameters.rows()
-    ]
-    show(pl.DataFrame(rows, result.parameters.columns, orient="row"), Format.table, title=title)
-    view = result.scores.drop("correct", "total_bits")
-    show(view, Format.table, title="\nScores", notes=notes, percents=["tips"], digits=_DIGITS)
+def _value_text(value: str | float | None) -> str:
+    if isinstance(value, str):
+        return value
+    return "learnt" if value is None else f"{value:.4g}"

@@ -1,6 +1,6 @@
 """Save a chart as PNG or SVG."""
 
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -43,7 +43,7 @@ class Fixture:
     neutral: Annotated[bool, "No home advantage."] = False
 
     def forecast(self, model: ModelOptions) -> "lc.Forecast":
-        return model.fit().forecast(self.home, self.away, venue=self.venue, neutral=self.neutral)
+        return model.fit().forecast(**asdict(self))
 
 
 def _fit_through(model: ModelOptions, last: str | None) -> "lc.Fitted":

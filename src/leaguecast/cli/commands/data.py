@@ -64,15 +64,11 @@ def fetch(
     start: Annotated[
         str | None, typer.Option(metavar="SEASON", help="The first season to download.")
     ] = None,
-    cache: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", help="Where to keep the files.")
-    ] = None,
+    cache: Annotated[Path | None, "The folder in which to keep the files."] = None,
     refresh: Annotated[bool, "Get finished seasons again, and accept shorter files."] = False,
     form: FormatOption = Format.table,
 ) -> None:
     """Download a league's results and fixtures, and any team sheets."""
-    import polars as pl
-
     from leaguecast.feeds.cache import has_lineups
     from leaguecast.feeds.lineups import fetch_lineups
 
@@ -82,23 +78,23 @@ def fetch(
         rows.append({"season": path.stem, "downloaded": time, "file": str(path)})
     if has_lineups(loaded):
         fetch_lineups(loaded, cache=cache)
-    show(pl.DataFrame(rows), form)
+    show(rows, form)
 
 
 def leagues(form: FormatOption = Format.table) -> None:
     """List the presets, with the seasons that their rules cover, their feeds and their terms."""
-    import polars as pl
+    from leaguecast.leagues.load import preset_names
 
-    from leaguecast.leagues.load import load_league, preset_names
-
-    rows = [{"league": name, **_describe(load_league(name))} for name in preset_names()]
+    rows = [_describe(name) for name in preset_names()]
     notes = ["Read a source's own terms before you publish anything made from it, and credit it."]
-    show(pl.DataFrame(rows), form, notes=notes)
+    show(rows, form, notes=notes)
 
 
-def _describe(league: "lc.League") -> dict[str, str]:
+def _describe(preset: str) -> dict[str, str]:
+    league = lc.load_league(preset)
     feeds = {name: feed for name, feed in league.feeds.items() if feed.url}
     return {
+        "league": preset,
         "name": league.name,
         "seasons": _seasons(league),
         "feed": ", ".join(feeds) or "none",

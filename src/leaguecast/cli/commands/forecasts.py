@@ -1,6 +1,6 @@
 """The commands that forecast single matches."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -31,18 +31,7 @@ class FixtureOptions:
         str | None,
         typer.Option(metavar="YYYY-MM-DD", help="Its date; or, alone, that day's fixtures."),
     ] = None
-    everything: Annotated[bool, typer.Option("--all", help="Every fixture left.")] = False
-
-    def forecast(self, fitted: "lc.Fitted") -> "lc.Forecast":
-        """Of the match named, or else of the next round."""
-        return fitted.forecast(
-            self.home,
-            self.away,
-            venue=self.venue,
-            neutral=self.neutral,
-            date=self.date,
-            all=self.everything,
-        )
+    all: Annotated[bool, "Every fixture left."] = False
 
 
 def predict(
@@ -69,7 +58,7 @@ def predict(
         raise LeaguecastError("--line and --total are for the table of tips, not a list of scores.")
     model, matches = model_options.make(), model_options.source.load()
     fitted = model.blended(model.blends and not blend).fit(matches)  # never twice over
-    forecast = fixture_options.forecast(fitted)
+    forecast = fitted.forecast(**asdict(fixture_options))
     title = f"{matches.league.name}: {fitted.record_label} forecasts"
     if blend:
         if listing or line is not None or total is not None:
@@ -112,7 +101,7 @@ def prices(
 
     matches = model_options.source.load()
     fitted = model_options.make().blended(False).fit(matches)
-    forecast = fixture_options.forecast(fitted)
+    forecast = fitted.forecast(**asdict(fixture_options))
     odds_from, notes = _bookmakers_odds(model_options.source, forecast)
     frame = lc.prices(
         forecast,

@@ -75,16 +75,16 @@ def sogr(
     form: FormatOption = Format.table,
 ) -> None:
     """Rate the teams by least squares on any set of games: a season, a half or a date range."""
-    import polars as pl
-
     require_one_table(residuals=residuals, statistics=statistics)
     matches = source.load()
     games = lc.sogr(matches, season, half=half, first=first, last=last, finals=finals)
     dates = games.residuals["date"]
     title = f"{matches.league.name}: Set of Games Ratings, {dates[0]} to {dates[-1]}"
     if statistics:
-        frame = pl.DataFrame([games.statistics]).unpivot(variable_name="statistic")
-        show(frame, form, title=title, digits={"value": 3})
+        rows = [
+            {"statistic": name, "value": float(each)} for name, each in games.statistics.items()
+        ]
+        show(rows, form, title=title, digits={"value": 3})
     else:
         notes = _figures(games.statistics, "z.5g")
         show(games.residuals if residuals else games.ratings, form, title=title, notes=notes)

@@ -99,13 +99,11 @@ def matters(
     swings: Annotated[
         bool, table_option("--swings", "Every team's chance after every result.")
     ] = False,
-    everything: Annotated[
-        bool, typer.Option("--all", help="Every match left, not just the next round.")
-    ] = False,
+    all: Annotated[bool, "Every match left, not just the next round."] = False,
     form: FormatOption = Format.table,
 ) -> None:
     """Rank the coming matches by how much they matter, or say whom to cheer for."""
-    watch = "all" if everything else "round"
+    watch = "all" if all else "round"
     season = simulation.simulate(focus=outcome or True, watch=watch, proofs=False)
     if not season.watched:
         raise LeaguecastError(f"{season.competition.record.title} has no match left to play.")

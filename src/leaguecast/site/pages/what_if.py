@@ -41,11 +41,12 @@ def page(site: SiteContent) -> Page | None:
     rounds: dict[str, list[tuple[int, Pickable]]] = {}
     for index, choice in enumerate(picker.choices):
         rounds.setdefault(choice.round, []).append((index, choice))
-    columns = open_outcomes(site)
+    in_doubt = {name for team in site.teams for name in _open_outcomes(site, team)}
+    columns = site.foremost(in_doubt, _MOST_COLUMNS, lambda name: name in site.leading_outcomes)
     alive = [
         row
         for team, row in site.standings.items()
-        if not site.regular_over or any(_is_open(site, team, name) for name in columns)
+        if not site.regular_over or _open_outcomes(site, team) & {*columns}
     ]
     values: Values = _overview(site) | {
         "rounds": rounds,
@@ -71,21 +72,13 @@ def page(site: SiteContent) -> Page | None:
     )
 
 
-def open_outcomes(site: SiteContent) -> list[str]:
-    """The outcomes that are still in doubt for some team; of too many, the leading ones."""
-    names = [name for name in site.outcomes if any(_is_open(site, t, name) for t in site.teams)]
-    kept = sorted(names, key=lambda name: name not in site.leading_outcomes)[:_MOST_COLUMNS]
-    return [name for name in names if name in kept]
-
-
 def team_scenarios(site: SiteContent, team: str) -> Values | None:
     """For a team's own page: each scenario's effect on each outcome that is in doubt for it."""
     if site.picker is None:
         return None
-    own = site.picker.scenarios.get(team, {})
-    names = [name for name in site.outcomes if _is_open(site, team, name)]
-    kept = sorted(names, key=lambda name: -site.chances[team][name].weight)[:_MOST_COLUMNS]
-    columns = [name for name in names if name in kept]
+    own, chances = site.picker.scenarios.get(team, {}), site.chances[team]
+    in_doubt = _open_outcomes(site, team)
+    columns = site.foremost(in_doubt, _MOST_COLUMNS, lambda name: chances[name].weight)
     if not own or not columns:
         return None
     rows = [
@@ -107,8 +100,8 @@ def _heading(site: SiteContent, scenario: str) -> str:
     return _HEADINGS[scenario]
 
 
-def _is_open(site: SiteContent, team: str, outcome: str) -> bool:
-    return not site.chances[team][outcome].proved
+def _open_outcomes(site: SiteContent, team: str) -> set[str]:
+    return {name for name, each in site.chances[team].items() if not each.proved}
 
 
 def _overview(site: SiteContent) -> Values:
@@ -117,12 +110,10 @@ def _overview(site: SiteContent) -> Values:
     by_team = site.picker.scenarios
     names = [name for name in SCENARIOS if any(name in own for own in by_team.values())]
     rows = []
-    for team in site.standings:
+    for team, chances in site.chances.items():
         own = by_team.get(team)
-        if own is None:
-            continue
-        stake = site.stakes[team] or max(site.chances[team].values(), key=lambda c: c.weight)
-        if stake.proved:
+        stake = site.stakes[team] or max(chances.values(), key=lambda each: each.weight)
+        if own is None or stake.proved:
             continue
         outcome = stake.outcome.name
         cells = [_cell(site, own[name], outcome) if name in own else None for name in names]
@@ -151,14 +142,10 @@ def _how_likely(p: float) -> str:
 
 def _biggest_gains(overview: list[Values]) -> list[Figure]:
     """The teams that would gain most by winning their next match."""
-    rows = [
-        row
-        for row in overview
-        if row["cells"] and row["cells"][0] and not row["stake"].outcome.unwanted
-    ]
-    rows.sort(key=lambda row: row["stake"].p - row["cells"][0].p)
-    figures = []
-    for row in rows:
-        label = f"{row['team']} with a win: {row['stake'].outcome.label}"
-        figures.append(Figure(row["cells"][0].text, label, row["team"]))
-    return figures
+    gains = []
+    for row in overview:
+        team, stake, won = row["team"], row["stake"], row["cells"][0]
+        if won and not stake.outcome.unwanted:
+            figure = Figure(won.text, f"{team} with a win: {stake.outcome.label}", team)
+            gains.append((won.p - stake.p, figure))
+    return [figure for _, figure in sorted(gains, key=lambda gain: -gain[0])]

@@ -171,15 +171,14 @@ def _adopt_a_short_history(
 
 
 def _question(name: str, file: Path, new_file: Path, doubt: str) -> LeaguecastError:
+    def setting(path: Path) -> str:
+        within = HISTORY if path.name == HISTORY else f"{_OTHER_HISTORIES}/{path.name}"
+        return f"histories.{tomli_w.dumps({name: within}).strip()}"
+
     return LeaguecastError(
         f"Is {file} the history of '{name}'? {doubt} Add one line at the top of the settings.\n"
-        f"  If it is: {_setting(name, file)}\n  If not:   {_setting(name, new_file)}"
+        f"  If it is: {setting(file)}\n  If not:   {setting(new_file)}"
     )
-
-
-def _setting(name: str, history: Path) -> str:
-    file = HISTORY if history.name == HISTORY else f"{_OTHER_HISTORIES}/{history.name}"
-    return f"histories.{tomli_w.dumps({name: file}).strip()}"
 
 
 def _scores(matches: Matches) -> Scores:

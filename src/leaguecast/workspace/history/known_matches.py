@@ -5,7 +5,8 @@ A match is recognised after any of its particulars has changed.
 
 import datetime as dt
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from itertools import product
 from sqlite3 import Connection
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -31,7 +32,7 @@ MATCH_COLUMNS: dict[str, Any] = {
 _STORED = (*MATCH_COLUMNS, "starts")
 KEY = ("date", "kickoff", "home", "away")
 MatchIds = dict[tuple[Any, ...], list[int]]  # by the columns of `KEY`
-Row = Mapping[str, Any]
+Row = dict[str, Any]
 Appearance = tuple[dt.date, str, str]  # the date, "hosts" or "visits", and the opponent
 _CALLED_OFF = ("postponed", "cancelled", "abandoned")
 _SOURCES_DIFFER = 3  # days by which sources disagree about one match
@@ -43,8 +44,9 @@ def follow_matches(history: Connection, matches: Matches, seasons: set[str]) -> 
     """Store the matches of these seasons, and of any that the history holds already."""
     known = _known(history)
     listed = _listed(matches, seasons, known)
-    known = _rename_clubs(history, known, _renamed(known, listed, matches.league))
-    known = _relabel_seasons(history, known, listed)
+    _rename_clubs(history, known, _renamed_by_spelling(known, listed, matches.league))
+    _rename_clubs(history, known, _renamed_by_matches(known, listed))
+    _relabel_seasons(history, known, listed)
     followed = (seasons | {match["season"] for match in known}) & set(matches.seasons)
     listed = [row for row in listed if row["season"] in followed]
     paired = pair_up(known, listed)
@@ -73,10 +75,6 @@ def starts(matches: Matches) -> pl.Series:
     return kickoff.fill_null(pl.Series([beginnings[day] for day in days], dtype=kickoff.dtype))
 
 
-def tipped_ids(history: Connection) -> set[int]:
-    return {row["match"] for row in history.execute("SELECT match FROM tips")}
-
-
 def last_result(history: Connection) -> tuple[dt.date, str] | None:
     """The date and season of the latest result recorded."""
     query = "SELECT date, season FROM matches WHERE status = 'played' ORDER BY date DESC LIMIT 1"
@@ -85,11 +83,8 @@ def last_result(history: Connection) -> tuple[dt.date, str] | None:
 
 
 def _known(history: Connection) -> list[Row]:
-    tipped = tipped_ids(history)
-    return [
-        {**row, "date": dt.date.fromisoformat(row["date"]), "tipped": row["id"] in tipped}
-        for row in history.execute("SELECT * FROM matches ORDER BY date")
-    ]
+    query = "SELECT *, id IN (SELECT match FROM tips) AS tipped FROM matches ORDER BY date"
+    return [{**row, "date": dt.date.fromisoformat(row["date"])} for row in history.execute(query)]
 
 
 def _listed(matches: Matches, seasons: set[str], known: list[Row]) -> list[Row]:
@@ -104,25 +99,43 @@ def _listed(matches: Matches, seasons: set[str], known: list[Row]) -> list[Row]:
     return list(frame.select(_STORED).rows(named=True))
 
 
-def _rename_clubs(history: Connection, known: list[Row], names: dict[str, str]) -> list[Row]:
+def _rename_clubs(history: Connection, known: list[Row], names: dict[str, str]) -> None:
     for old, new in names.items():
         history.execute("UPDATE OR IGNORE odds SET team = ? WHERE team = ?", (new, old))
         for side in ("home", "away"):
             history.execute(f"UPDATE matches SET {side} = ? WHERE {side} = ?", (new, old))
-    return [_respelt(match, names) for match in known]
+            for match in known:
+                match[side] = new if match[side] == old else match[side]
 
 
-def _relabel_seasons(history: Connection, known: list[Row], listed: list[Row]) -> list[Row]:
-    labels = _SeasonLabels(known, listed)
-    forecasts = [
-        {"id": number, "season": labels.on(season, dt.date.fromisoformat(date))}
-        for number, season, date in history.execute("SELECT id, season, date FROM forecasts")
-    ]
-    known = [{**match, "season": labels.of(match)} for match in known]
-    relabel = "UPDATE OR IGNORE {} SET season = :season WHERE id = :id AND season != :season"
-    history.executemany(relabel.format("forecasts"), forecasts)
-    history.executemany(relabel.format("matches"), known)
-    return known
+def _relabel_seasons(history: Connection, known: list[Row], listed: list[Row]) -> None:
+    """Call the history's seasons what they are now called, going by matches' teams and dates."""
+    meetings = defaultdict(list)
+    for row in listed:
+        meetings[_teams(row)].append(row)
+    labels, calendars = {}, defaultdict(list)
+    for match in known:
+        near = [(_gap(match, row), row["season"]) for row in meetings[_teams(match)]]
+        if near and min(near)[0] <= _SOURCES_DIFFER:
+            labels[match["id"]] = min(near)[1]
+            calendars[match["season"]].append((match["date"], labels[match["id"]]))
+
+    def label_on(season: str, date: dt.date) -> str:
+        """That of the season's next match, or else of its last. A season may have been split."""
+        calendar = calendars.get(season) or [(date, season)]
+        return next((label for day, label in calendar if day >= date), calendar[-1][1])
+
+    relabel = "UPDATE OR IGNORE {} SET season = ? WHERE id = ?"
+    for number, season, date in history.execute(
+        "SELECT id, season, date FROM forecasts"
+    ).fetchall():
+        if (label := label_on(season, dt.date.fromisoformat(date))) != season:
+            history.execute(relabel.format("forecasts"), (label, number))
+    for match in known:
+        label = labels.get(match["id"]) or label_on(match["season"], match["date"])
+        if label != match["season"]:
+            history.execute(relabel.format("matches"), (label, match["id"]))
+            match["season"] = label
 
 
 def _store(history: Connection, row: Row, match: Row | None) -> int:
@@ -177,26 +190,24 @@ def pair_up(known: Sequence[Row], listed: Sequence[Row]) -> dict[int, Row]:
     return paired
 
 
-def _renamed(known: Sequence[Row], listed: Sequence[Row], league: League) -> dict[str, str]:
-    """The new name of each club that has been respelt.
+def _renamed_by_matches(known: list[Row], listed: list[Row]) -> dict[str, str]:
+    """For each name that has gone, the one that holds most of its matches.
 
-    It is the one that the old name is a spelling of or, failing that, the one that holds most of
-    the old name's matches. A club that takes over the fixtures but not the results is another club.
+    A club that takes over the fixtures but not the results is another club.
     """
-    now = _matches_by_team(listed)
-    new_names = _renamed_by_spelling(set(_matches_by_team(known)), set(now), league)
-    known = [_respelt(match, new_names) for match in known]
-    before = _matches_by_team(known)
+    before, now = _matches_by_team(known), _matches_by_team(listed)
     results = _matches_by_team([match for match in known if match["status"] == "played"])
-    for old in before.keys() - now.keys():
-        for new in sorted(now):
-            has_results = old not in results or _holds_most(now[new], results[old])
-            if has_results and _holds_most(now[new], before[old]):
-                new_names[old] = new
+    new_names = {}
+    for old, new in product(before.keys() - now.keys(), sorted(now)):
+        has_results = old not in results or _holds_most(now[new], results[old])
+        if has_results and _holds_most(now[new], before[old]):
+            new_names[old] = new
     return new_names
 
 
-def _renamed_by_spelling(before: set[str], now: set[str], league: League) -> dict[str, str]:
+def _renamed_by_spelling(known: list[Row], listed: list[Row], league: League) -> dict[str, str]:
+    """For each name that has gone, the one that it is a spelling of."""
+    before, now = set(_matches_by_team(known)), set(_matches_by_team(listed))
     spellings = {}
     for name in sorted(now):
         spellings[name] = list(league.teams[name].aliases) if name in league.teams else []
@@ -208,35 +219,6 @@ def _renamed_by_spelling(before: set[str], now: set[str], league: League) -> dic
 
 def _holds_most(holder: set[Appearance], matches: set[Appearance]) -> bool:
     return len(holder & matches) > len(matches) / 2
-
-
-def _respelt(match: Row, names: Mapping[str, str]) -> Row:
-    return {**match, **{side: names.get(match[side], match[side]) for side in ("home", "away")}}
-
-
-class _SeasonLabels:
-    """What the history's seasons are now called, going by their matches' teams and dates."""
-
-    def __init__(self, known: Sequence[Row], listed: Sequence[Row]) -> None:
-        meetings = defaultdict(list)
-        for row in listed:
-            meetings[_teams(row)].append(row)
-        self._found: dict[int, str] = {}
-        self._calendars = defaultdict(list)
-        for match in sorted(known, key=lambda match: match["date"]):
-            rows = meetings[_teams(match)]
-            gap, label = min(((_gap(match, row), row["season"]) for row in rows), default=(0, ""))
-            if rows and gap <= _SOURCES_DIFFER:
-                self._found[match["id"]] = label
-                self._calendars[match["season"]].append((match["date"], label))
-
-    def of(self, match: Row) -> str:
-        return self._found.get(match["id"]) or self.on(match["season"], match["date"])
-
-    def on(self, season: str, date: dt.date) -> str:
-        """The label of that season's next match, or else its last. A season may have been split."""
-        calendar = self._calendars.get(season) or [(date, season)]
-        return next((label for day, label in calendar if day >= date), calendar[-1][1])
 
 
 def _matches_by_team(rows: Sequence[Row]) -> dict[str, set[Appearance]]:

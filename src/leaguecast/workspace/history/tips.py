@@ -16,7 +16,6 @@ from leaguecast.workspace.history.known_matches import (
     Row,
     day_begins,
     follow_matches,
-    tipped_ids,
 )
 
 _FIGURES = ("p_home", "p_draw", "p_away", "margin", "margin_sd")
@@ -45,7 +44,8 @@ class TipBook:
 
     def untipped(self, fixtures: Matches) -> list[bool]:
         """Whether each row, or another that only its score tells from it, has no tip."""
-        tipped, keys = tipped_ids(self.history), fixtures.frame.select(KEY).rows()
+        tipped = {row["match"] for row in self.history.execute("SELECT match FROM tips")}
+        keys = fixtures.frame.select(KEY).rows()
         return [not tipped.issuperset(self._ids.get(key, ())) for key in keys]
 
     def add(

@@ -1,0 +1,19 @@
+# The charts, each imported on first use. lazy-loader reads this list.
+from .article_charts import poisson as poisson
+from .article_charts import poseidon as poseidon
+from .article_charts import vsrs_sogr as vsrs_sogr
+from .backtest_charts import accuracy as accuracy
+from .backtest_charts import bets as bets
+from .backtest_charts import calibration as calibration
+from .drawing.chart import Chart as Chart
+from .history_charts import history as history
+from .match_charts import margin as margin
+from .match_charts import match as match
+from .match_charts import scores as scores
+from .odds_by_date import odds as odds
+from .rating_charts import attack_defence as attack_defence
+from .rating_charts import ratings as ratings
+from .season_charts import chances as chances
+from .season_charts import finish as finish
+from .season_charts import needed as needed
+from .season_charts import positions as positions

@@ -32,13 +32,12 @@ def chances(season: Season, outcome: str | None = None) -> Chart:
     name = season.competition.outcomes.find(outcome)
     league = season.fitted.matches.league
     rows = season.outcomes.sort(name, descending=True, maintain_order=True).select("team", name)
-    proved = _proved_teams(season, name)
     padding = Padding(right=44, left=room_for([clipped(team) for team in season.teams]))
     plot = Plot((0, rows[name][0] or 1), (len(rows), 0), 22 * len(rows), padding)
     for row, (team, p) in enumerate(rows.rows()):
         plot.text(0, row + 0.5, clipped(team), INK, "end", dx=-8)
         plot.box((0, p), (row + 0.16, row + 0.84), team_colour(league, team))
-        plot.text(p, row + 0.5, chance(p, team in proved), INK, dx=6, bold=True)
+        plot.text(p, row + 0.5, chance(p, (team, name) in season.settled), INK, dx=6, bold=True)
     plot.rule((0, 0), plot.y, MUTED)
     return plot.chart(f"{heading(season.labels[name])}: each team's chance", _source(season))
 
@@ -159,13 +158,6 @@ def likely_totals(season: Season, team: str, outcome: str) -> list[tuple[float, 
     tally = season.fitted.matches.league.words.tally
     least = min(_RARE, max(row["share"] for row in rows))
     return [(row[tally], row["probability"]) for row in rows if row["share"] >= least]
-
-
-def _proved_teams(season: Season, outcome: str) -> set[str]:
-    """The teams for which an outcome is settled, either way."""
-    if season.proved is None:
-        return set()
-    return set(season.proved.filter(pl.col(outcome).is_not_null())["team"])
 
 
 def _source(season: Season) -> str:

@@ -96,7 +96,7 @@ def show(
     """
     import polars as pl
 
-    shown = pl.DataFrame(frame if form.is_data or view is None else view)
+    shown = pl.DataFrame(frame if form.is_data or view is None else view, infer_schema_length=None)
     if form.is_data:
         _write(to_csv(shown) if form is Format.csv else to_json(shown) + "\n")
         for line in filter(None, (title, *notes)):

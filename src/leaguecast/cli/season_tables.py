@@ -9,8 +9,7 @@ from leaguecast.cli.output import Format, show
 
 def _cells(season: "lc.Season", outcome: str, teams: list[str]) -> list[str]:
     chances = dict(season.outcomes.select("team", outcome).rows())
-    proved = {} if season.proved is None else dict(season.proved.select("team", outcome).rows())
-    return [percent(chances[team], proved=proved.get(team) is not None) for team in teams]
+    return [percent(chances[team], proved=(team, outcome) in season.settled) for team in teams]
 
 
 def _record_parts(season: "lc.Season") -> dict[str, str]:
@@ -46,8 +45,7 @@ def show_outcomes(season: "lc.Season", form: Format, *, errors: bool = False) ->
         columns[label] = cells
     if errors:
         frame = frame.join(season.errors, on="team", suffix="_error", maintain_order="left")
-    any_proved = any(name in frame and frame[name].count() for name in ("clinched", "eliminated"))
-    notes = ["0% and 100% are proved."] if form is Format.table and any_proved else []
+    notes = ["0% and 100% are proved."] if form is Format.table and season.settled else []
     if season.before and season.scenario_chance < 1:
         odds = 1 / season.scenario_chance
         notes.append(f"The chance of these results is 1 in {odds:,.{0 if odds > 100 else 1}f}.")
@@ -69,7 +67,7 @@ def show_outrights(season: "lc.Season", form: Format, odds_format: OddsName) -> 
 def show_positions(season: "lc.Season", form: Format) -> None:
     rows: dict[str, dict[str, str]] = {}
     for each in season.group_positions.to_dicts():
-        names = {key: each[key] for key in ("group", "team") if key in each}
+        names: dict[str, str] = {key: each[key] for key in ("group", "team") if key in each}
         rows.setdefault(each["team"], names)[str(each["position"])] = (
             cell(each["probability"]) or "."
         )

@@ -395,8 +395,7 @@ class SiteContent:
         }
         if not (asked and self.season) or self.season.proved is None:
             return {}
-        found = self.season.clinching.targets()
-        return {each.team: each for each in found if (each.team, each.outcome) in asked}
+        return {each.team: each for each in self.season.clinching.targets(asked)}
 
     @cached_property
     def certainties(self) -> Certainties:

@@ -101,16 +101,13 @@ def team_chances(
     if edition.odds is not None and edition.since:
         kept = edition.odds.filter(date=edition.since).select("team", "outcome", "probability")
         earlier = {(team, name): p for team, name, p in kept.rows()}
-    proofs = {}
-    if season.proved is not None:
-        proofs = {row["team"]: row for row in season.proved.to_dicts()}
     in_between = {name: _in_between_for(season, each) for name, each in outcomes.items()}
     chances: dict[str, dict[str, TeamChance]] = {}
     for row in season.outcomes.to_dicts():
         team = row["team"]
         chances[team] = {}
         for name, outcome in outcomes.items():
-            proved = proofs.get(team, {}).get(name) is not None
+            proved = (team, name) in season.settled
             moved = 100 * (row[name] - earlier.get((team, name), row[name]))
             change = round(moved) if abs(moved) >= 1 else 0  # any less is no news
             is_in_between = team in in_between[name]

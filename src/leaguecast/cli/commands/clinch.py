@@ -45,7 +45,7 @@ def clinch(
     targets = targets_frame(clinching.targets(asked))
     view = _magic_numbers(competition, targets)
     tally = record.matches.league.words.tally
-    notes = [_KEY.format(tally), ""] if len(view) else []
+    notes = [_KEY.format(tally), ""] if view else []
     for each in _told_once(competition, ways):
         notes.append(wording.sentence(each, len(each.ways) if team else 3))
     notes += wording.unfinished(ways)
@@ -66,10 +66,8 @@ def _told_once(competition: "Competition", listed: list["Ways"]) -> list["Ways"]
     return kept
 
 
-def _magic_numbers(competition: "Competition", targets: "pl.DataFrame") -> "pl.DataFrame":
+def _magic_numbers(competition: "Competition", targets: "pl.DataFrame") -> dict[str, list[str]]:
     """A row for each team, in the table's order, and a column for each outcome."""
-    import polars as pl
-
     from leaguecast.competition.table.ladder import ladder
 
     outcomes, cells = competition.outcomes, dict[str, dict[str, str]]()
@@ -77,9 +75,9 @@ def _magic_numbers(competition: "Competition", targets: "pl.DataFrame") -> "pl.D
         words = {True: "own hands", False: "needs help", None: "?"}[own_destiny]
         cells.setdefault(team, {})[outcome] = words if number is None else f"{number:g}"
     teams = [team for team in ladder(competition.record)["team"] if team in cells]
-    columns = {"team": teams}
+    columns = {"team": teams} if teams else {}
     for name in outcomes.names:
         if name in targets["outcome"]:
             heading = "avoid " * outcomes.is_unwanted(name) + outcomes.label(name)
             columns[heading] = [cells[team].get(name, "") for team in teams]
-    return pl.DataFrame(columns if teams else None)
+    return columns

@@ -52,10 +52,8 @@ def _results_in(matches: Matches, season: int) -> int:
 
 
 def _chances(season: "Season") -> Chances:
-    proofs = [] if season.proved is None else season.proved.rows(named=True)
-    proved = {(row["team"], name) for row in proofs for name in row if row[name] is not None}
     return {
-        (row["team"], name): (row[name], (row["team"], name) in proved)
+        (row["team"], name): (row[name], (row["team"], name) in season.settled)
         for row in season.outcomes.iter_rows(named=True)
         for name in season.labels
     }

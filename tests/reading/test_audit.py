@@ -1,4 +1,4 @@
-"""Finals and seasons that nothing marks, zones in headings, and futures whose date is unclear."""
+"""Files that would give a wrong table, or leak the future, were they not asked about."""
 
 import datetime as dt
 from itertools import product
@@ -162,3 +162,36 @@ def test_other_signs_of_when_futures_were_given_are_asked_about(text, write):
     (question,) = questions(FIRST, futures=futures)
     for each in question.answers:
         assert questions(FIRST, futures=futures, answers=each.line) == []
+
+
+HOME, AWAY = pl.col("home_score"), pl.col("away_score")
+ROW = pl.int_range(pl.len())
+MISLEADING = {
+    "scores in one cell with the teams": FIRST.select(
+        "date", match=pl.format("{} {} - {} {}", "home", HOME, AWAY, "away")
+    ),
+    "scores after the names": FIRST.select(
+        "date", home=pl.format("{} ({})", "home", HOME), away=pl.format("{} ({})", "away", AWAY)
+    ),
+    "ranks before the names": FIRST.with_columns(home=pl.format("({}) {}", ROW % 5 + 1, "home")),
+    "H and A after the names": FIRST.with_columns(pl.col("home") + " (H)", pl.col("away") + " (A)"),
+    "one last round of 0-0": FIRST.with_columns(pl.col("^.*_score$").add(1) * (ROW < 27)),
+    "two lists side by side": FIRST[:15].hstack(FIRST[15:].rename(lambda name: f"{name}_2")),
+}
+
+
+@pytest.mark.parametrize("layout", MISLEADING)
+def test_a_layout_that_would_be_misread_stops_the_run(layout):
+    assert len(questions(MISLEADING[layout])) == 1
+
+
+def test_numbered_sides_of_one_club_are_teams():
+    frame = season([f"{club} {side}" for club in NAMES[:4] for side in (1, 2)])
+    assert table(frame) == by_hand(frame)
+
+
+def test_points_with_a_bonus_are_not_taken_for_the_score():
+    frame = FIRST.rename(lambda name: name.replace("score", "goals")).with_columns(
+        home_points=FIRST["away_score"] + 4, away_points=FIRST["home_score"] + 4
+    )
+    assert table(frame, answers=questions(frame)[0].answers[0].line) == by_hand(FIRST)

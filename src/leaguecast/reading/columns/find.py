@@ -57,6 +57,9 @@ def find_columns(sheet: Sheet, adapter: Adapter, options: Options) -> ColumnMap:
     if not sheet.headings:
         raise LeaguecastError("it holds no matches. Save or download it again.")
     columns = ColumnMap(sheet)
+    bare = [key(re.sub(r"[\W_]+\d$", "", heading)) for heading in sheet.headings]
+    if all(any(bare.count(each) > 1 for each in HEADINGS[name]) for name in ("date", *SIDES)):
+        raise LeaguecastError("it has two lists of matches side by side. Put one below the other.")
     _assign_chosen(columns, options.columns)
     _assign_by_heading(columns, adapter)
     _assign_by_words(columns)

@@ -30,6 +30,8 @@ def choose_score_columns(columns: ColumnMap, chosen: Mapping[str, str]) -> None:
     in_one_cell = "score" in columns and holds_scores(columns, "score")
     if "score" in columns.places and "score" not in chosen and _says_only_who_won(columns):
         columns.release("score")
+    if not in_one_cell and "home_score" not in columns:
+        _ask_goals_or_points(columns)
     for side in SIDES:
         _choose_side_score(columns, side, in_one_cell, "score" in chosen)
     by_side = all(name in columns for name in _SIDE_SCORES)
@@ -52,6 +54,18 @@ def find_unheaded_scores(columns: ColumnMap) -> None:
     elif len(halves) == 2 and not whole:
         columns.put(f"{first}_score", halves[0])
         columns.put(f"{second}_score", halves[1])
+
+
+def _ask_goals_or_points(columns: ColumnMap) -> None:
+    """Beside goals, points too high for a win's may be the score, or the table's with a bonus."""
+    pairs = [[f"{side}_{count}" for side in SIDES] for count in ("goals", "points")]
+    has_both = all(name in columns for pair in pairs for name in pair)
+    if not has_both or "home_behinds" in columns or "home_tries" in columns:
+        return
+    if any((cells.numbers(columns.cells[name]).fill_nan(0) > _A_WIN).any() for name in pairs[1]):
+        headings = [map(columns.heading, pair) for pair in pairs]
+        answers = [column(home_score=home, away_score=away) for home, away in headings]
+        raise Question("the score could be each side's goals, or its points.", answers)
 
 
 def _choose_side_score(columns: ColumnMap, side: str, in_one_cell: bool, told: bool) -> None:

@@ -20,9 +20,10 @@ from leaguecast.reading.rows.scores import goals_and_behinds
 
 _HOME, _AWAY = pl.col("home_score"), pl.col("away_score")
 _PLAYED = pl.col("status") == "played"
-_ROWS_TRIED = 5_000
+_ROWS_TRIED, _NAMES_TRIED = 5_000, 200
+_TAG = re.compile(r"[(\[].*?[)\]]|\b\d+\b|[^\w ]")
 _ENOUGH_WINS = 10  # for one side's winning them all to be no accident
-_MOST_ZEROS = 6  # goalless draws at the end of a file
+_MOST_ZEROS, _NO_ACCIDENT = 6, 0.001  # goalless draws at the end of a file, and their chance
 _MOST_COMPETITIONS = 40
 _SEASON_HEADINGS = ("seasonid", "seasonno", "seasonnumber", "seasoncode", "session")
 _OFF_SEASON = 60  # days
@@ -32,12 +33,13 @@ _ABOUT_THE_DAY = re.compile(  # headings that say nothing of the competition
 )
 _CHANGES_THE_TABLE = re.compile(
     r"\b(deduct\w*|docked|adjust\w*|sanctions?|penalty (points|pts)|bonus|bp|handicap given"
-    r"|^count|counts|counted|official|valid|excluded?|ignored?|tie ?break\w*|played)\b"
+    r"|^count|counts|counted|official|valid|excluded?|ignored?|deleted|tie ?break\w*|played)\b"
 )
 
 
 def check_results(frame: pl.DataFrame, columns: ColumnMap, reading: Reading) -> None:
     """Raise if the whole sheet is in doubt, and report any rows that are."""
+    _check_names_stand_alone(frame.head(_NAMES_TRIED), reading)
     results = frame.head(_ROWS_TRIED).filter(_PLAYED)
     if results.height > 3:
         _check_not_table_points(results, columns, reading.options)
@@ -50,6 +52,17 @@ def check_results(frame: pl.DataFrame, columns: ColumnMap, reading: Reading) -> 
         reading.once(frame.filter(pl.any_horizontal(off)), message)
     _check_zeros_for_fixtures(frame, reading)
     _check_outlandish_scores(frame, reading)
+
+
+def _check_names_stand_alone(frame: pl.DataFrame, reading: Reading) -> None:
+    """A score, a rank or an (H) in a name's cell makes many teams of one club."""
+    days = [(date, name) for date, *sides in frame["date", "home", "away"].rows() for name in sides]
+    clubs = {name: _TAG.sub("", name).strip() for _, name in days}
+    # Sides such as Crown 1 and Crown 2 play on the same days, which one club does not.
+    one_a_day = len({(date, clubs[name]) for date, name in days}) == len({*days})
+    if one_a_day and len(clubs) >= 2 * len({*clubs.values()}) > 6:
+        message = f"names such as {shown(min(clubs))} seem to hold a score or a tag. Move that out."
+        reading.query(frame.row(0, named=True), message, "each name is a team of its own")
 
 
 def _check_not_table_points(results: pl.DataFrame, columns: ColumnMap, options: Options) -> None:
@@ -116,8 +129,12 @@ def _check_zeros_for_fixtures(frame: pl.DataFrame, reading: Reading) -> None:
     if last is None:
         return
     zeros = frame.filter(_PLAYED, pl.col("date") > last)
+    goalless = (frame["home_score"] + frame["away_score"] == 0).drop_nulls()
+    usual_share = (goalless.sum() - zeros.height + 1) / (len(goalless) - zeros.height + 2)
+    by_chance = usual_share ** len(zeros)
+    is_odd = len(zeros) >= _MOST_ZEROS or (len(zeros) > 1 and by_chance < _NO_ACCIDENT)
     tomorrow = dt.date.today() + dt.timedelta(days=1)
-    if zeros.height >= _MOST_ZEROS or (last <= tomorrow and (zeros["date"] > tomorrow).any()):
+    if is_odd or (last <= tomorrow and (zeros["date"] > tomorrow).any()):
         row = zeros.row(0, named=True)
         message = f"{fixture(row)} is 0-0, like all later matches. Leave future scores blank."
         reading.query(row, message, f"0-0 from {dated_fixture(row)}")

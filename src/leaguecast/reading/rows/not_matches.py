@@ -48,7 +48,8 @@ def with_tidy_teams(frame: pl.DataFrame) -> pl.DataFrame:
 def _without_match_numbers(frame: pl.DataFrame) -> pl.DataFrame:
     """Some lists count each team's matches after its name, as in `Ashby (12)`."""
     top = frame["home"].head(20).drop_nulls()
-    if top.is_empty() or not top.str.contains(_NUMBER_AFTER_NAME).all():
+    has_scores = "home_score" in frame or "score" in frame  # or else the numbers may be those
+    if top.is_empty() or not has_scores or not top.str.contains(_NUMBER_AFTER_NAME).all():
         return frame
     bare = frame.with_columns(pl.col(SIDES).str.replace(_NUMBER_AFTER_NAME, ""))
     names, bare_names = len(_names(frame)), len(_names(bare))

@@ -10,20 +10,11 @@ import polars as pl
 
 from leaguecast.base.notebook import as_html
 from leaguecast.errors import LeaguecastError, suggest
-from leaguecast.evaluation import baselines, calibration, scores
+from leaguecast.evaluation import baselines, calibration, scores, selection
 from leaguecast.evaluation.baselines import BASE_RATES, MARKET
 from leaguecast.evaluation.blend import BLEND, blend_note
 from leaguecast.evaluation.scores import CHANCES, MEASURES, stack_by_model
-from leaguecast.evaluation.selection import (
-    ModelsLike,
-    SeasonsLike,
-    choose_rows,
-    choose_seasons,
-    hindsight_notes,
-    make_models,
-    name_seasons,
-    unused_label,
-)
+from leaguecast.evaluation.selection import ModelsLike, SeasonsLike
 from leaguecast.matches.matches import Matches
 from leaguecast.models import judging
 from leaguecast.models.forecast import Forecast
@@ -75,7 +66,7 @@ class Backtest:
     @property
     def title(self) -> str:
         """The league, the seasons and the kind of scoring, in words."""
-        seasons = name_seasons(self.matches, self.matches.season.tolist())
+        seasons = selection.name_seasons(self.matches, self.matches.season.tolist())
         ways = "three" if self.three_way else "two"
         return f"{self.matches.league.name} {seasons}: {ways}-way scores"
 
@@ -158,21 +149,20 @@ class Backtest:
 
         `observed` is how often those results came about, and `low` to `high` is its 95% interval.
         """
-        return stack_by_model(
-            {
-                label: calibration.of_results(figures[:, :3], self._margin, self.three_way)
-                for label, figures in self.figures.items()
-            }
-        )
+        results = [0, 1, 2] if self.three_way else [0, 2]
+        came = scores.happened(self._margin)[:, results].ravel()
+        chances = {label: figures[:, results].ravel() for label, figures in self.figures.items()}
+        return stack_by_model({label: calibration.binned(p, came) for label, p in chances.items()})
 
     @cached_property
     def decided_calibration(self) -> pl.DataFrame:
-        """The same bins of win expectancy, in matches that had a winner."""
-        frames = {}
+        """The same bins of each side's win expectancy, in matches that had a winner."""
+        frames, decided = {}, self._margin != 0
+        won = 1.0 * (self._margin[decided] > 0)
         for label, figures in self.figures.items():
             own = self.forecasts[label].distribution.extra if label in self.forecasts else {}
-            expectancy = own.get("win_expectancy", judging.win_expectancy(figures))
-            frames[label] = calibration.of_win_expectancy(expectancy, self._margin)
+            home = own.get("win_expectancy", judging.win_expectancy(figures))[decided]
+            frames[label] = calibration.binned(np.append(home, 1 - home), np.append(won, 1 - won))
         return stack_by_model(frames)
 
     @cached_property
@@ -180,14 +170,11 @@ class Backtest:
         """`model, level, matches, coverage, low, high`: how often margins fell in each interval."""
         if not self.forecasts:
             raise LeaguecastError("Only a model gives margin intervals. Name one.")
-        return stack_by_model(
-            {
-                label: calibration.coverage(
-                    forecast.distribution, judging.full_time_margin(forecast.fixtures)
-                )
-                for label, forecast in self.forecasts.items()
-            }
-        )
+        margin = judging.full_time_margin(self.matches)
+        frames = {}
+        for label, forecast in self.forecasts.items():
+            frames[label] = calibration.coverage(forecast.distribution, margin)
+        return stack_by_model(frames)
 
 
 def backtest(
@@ -239,12 +226,12 @@ def backtest(
         >>> result.summary["log_loss"].arg_max()  # the base rates do worst
         2
     """
-    chosen, three_way = choose_seasons(matches, seasons), judging.is_three_way(matches)
+    chosen, three_way = selection.choose_seasons(matches, seasons), judging.is_three_way(matches)
     scores.draw_credit(draws, three_way)  # refuse a mistake before the models run
-    made, kinds = make_models(models, params), _kinds_of_evidence(without)
+    made, kinds = selection.make_models(models, params), _kinds_of_evidence(without)
     if max(chosen) < matches.season.max():  # a new table would lose what this one has worked out
         matches = matches.take(matches.season <= max(chosen))
-    rows = choose_rows(matches, chosen, stage)
+    rows = selection.choose_rows(matches, chosen, stage)
 
     others = _read_others(against, matches, [*made, BLEND, MARKET, BASE_RATES])
     prices = _market_figures(matches, rows, margin)
@@ -264,9 +251,10 @@ def backtest(
         _check_finite(label, figures[label], played)
         if progress:
             progress(done, len(entries))
-    for label, model in made.items():
-        notes += hindsight_notes(label, model, matches, np.unique(played.season).tolist())
-        notes += _unused_evidence_notes(label, kinds, figures)
+    notes += selection.hindsight_notes(made, matches, played.season)
+    for label, kind in product(made, kinds):
+        if np.allclose(figures[label], figures[f"{label} without {kind}"], rtol=0, atol=1e-9):
+            notes.append(f"{label} made no use of {kind} in these matches.")
     if blend:
         label, model = next(iter(made.items()))
         weights = model_weights(model, known, prices, played.season)[played.season]
@@ -291,14 +279,6 @@ def _entries(
         lacking = baselines.without(known, kind)
         entries[f"{label} without {kind}"] = models[label].without(kind), lacking
     return entries
-
-
-def _unused_evidence_notes(label: str, kinds: list[str], figures: dict[str, Floats]) -> list[str]:
-    return [
-        f"{label} made no use of {kind} in these matches."
-        for kind in kinds
-        if np.allclose(figures[label], figures[f"{label} without {kind}"], rtol=0, atol=1e-9)
-    ]
 
 
 def _blended(own: Floats, market: Floats, weights: Floats) -> Floats:
@@ -340,20 +320,16 @@ def _rows_in_common(rows: Bools, covered: Mapping[str, Bools]) -> tuple[Bools, l
     return rows, notes
 
 
-def _read_others(
-    against: Others | None, matches: Matches, taken: Sequence[str]
-) -> dict[str, Floats]:
-    if against is None:
-        return {}
+def _read_others(against: Others | None, matches: Matches, taken: list[str]) -> dict[str, Floats]:
     if isinstance(against, Mapping):
         files = [ForecastFile(source, label) for label, source in against.items()]
     elif isinstance(against, Sequence) and not isinstance(against, str):
         files = [ForecastFile(source) for source in against]
     else:
-        files = [ForecastFile(against)]
+        files = [] if against is None else [ForecastFile(against)]
     others: dict[str, Floats] = {}
     for file in files:
-        others[unused_label(file.name, [*taken, *others])] = file.figures(matches)
+        others[selection.unused_label(file.name, [*taken, *others])] = file.figures(matches)
     return others
 
 

@@ -9,13 +9,8 @@ import polars as pl
 
 from leaguecast.base.notebook import as_html
 from leaguecast.errors import LeaguecastError
-from leaguecast.evaluation.selection import (
-    SeasonsLike,
-    choose_rows,
-    choose_seasons,
-    hindsight_notes,
-    name_seasons,
-)
+from leaguecast.evaluation import selection
+from leaguecast.evaluation.selection import SeasonsLike, name_seasons
 from leaguecast.markets import board
 from leaguecast.markets.board import Selections
 from leaguecast.markets.prices import markets_named
@@ -197,9 +192,9 @@ def backtest_bets(
         'The profit of ... is more than luck would usually explain, ...'
     """
     _check_options(min_edge, kelly)
-    chosen, made = choose_seasons(matches, seasons), make_model(model, params)
+    chosen, made = selection.choose_seasons(matches, seasons), make_model(model, params)
     matches = matches.take(matches.season <= max(chosen))
-    rows = np.flatnonzero(choose_rows(matches, chosen, None) & made.covers(matches))
+    rows = np.flatnonzero(selection.choose_rows(matches, chosen, None) & made.covers(matches))
     frame = matches.frame[rows]
     if not has_prices(frame):
         raise LeaguecastError(
@@ -220,7 +215,7 @@ def backtest_bets(
     staking = "level stakes of 1" if kelly is None else f"{kelly:g} Kelly from a bankroll of 100"
     title = f"{matches.league.name} {name_seasons(matches, chosen)}: {made.name}, {staking}"
     notes += [_TIMING[bool(prefix), days_ahead]]
-    notes += hindsight_notes(made.name, made, matches, np.unique(matches.season[rows]).tolist())
+    notes += selection.hindsight_notes({made.name: made}, matches, matches.season[rows])
     bets = with_stakes(bets, kelly)
     if kelly is not None:
         notes.insert(0, f"The bankroll ended at {_BANKROLL + float(bets['profit'].sum()):z,.2f}.")
@@ -312,14 +307,10 @@ def _best_bets(
     method: str,
 ) -> pl.DataFrame:
     """The best edge in each market of each match. `method` takes the margin out of `closing`."""
-    frames = []
+    frames, seasons = [], forecast.fixtures.season
     for market, (odds, line) in offers.items():
-        value = _closing_value(
-            offers[market], closing.get(market), forecast.fixtures.season, method
-        )
-        for rows, part in board.in_batches(
-            forecast.for_market(market), needs_scores=market == "total"
-        ):
+        value = _closing_value(offers[market], closing.get(market), seasons, method)
+        for rows, part in board.in_batches(forecast.for_market(market), market == "total"):
             best = _best_in_market(part, market, Offer(odds[rows], line[rows]), value[rows])
             frames.append(best.insert_column(2, placed[rows].alias("placed")))
     return pl.concat(frames).sort("date", "home", "away", maintain_order=True)
@@ -331,7 +322,8 @@ def _selections(market: str, counts: Counts, offer: Offer) -> Selections:
         return board.total(counts, offer.line[:, np.newaxis])
     if market == "handicap":
         return board.handicap(counts, offer.line[:, np.newaxis])
-    return board.on_the_result(market, board.result_chances(counts), offer.has_draw_price)
+    chances = np.hstack(settlement.expected_settlement(*counts, np.zeros((len(counts.p), 1))))
+    return board.on_the_result(market, chances, offer.has_draw_price)
 
 
 def _what_happened(played: Matches, market: str, full_time: bool) -> Counts:
@@ -362,8 +354,8 @@ def _best_in_market(forecast: Forecast, market: str, offer: Offer, value: Floats
     matches = np.arange(len(best))
     picked = {name: np.broadcast_to(a, edge.shape)[matches, best] for name, a in figures.items()}
     bets = forecast.fixtures.frame.select("date", "season", "home", "away", market=pl.lit(market))
-    selection = pl.Series("selection", priced.names).gather(best)
-    return bets.hstack(pl.DataFrame(picked, nan_to_null=True).insert_column(1, selection))
+    names = pl.Series("selection", priced.names).gather(best)
+    return bets.hstack(pl.DataFrame(picked, nan_to_null=True).insert_column(1, names))
 
 
 def _closing_value(taken: Offer, closing: Offer | None, season: Ints, method: str) -> Floats:

@@ -3,7 +3,6 @@
 import numpy as np
 import polars as pl
 
-from leaguecast.evaluation.scores import happened
 from leaguecast.models.distributions import Distribution
 from leaguecast.numeric.arrays import Floats
 
@@ -28,18 +27,6 @@ def binned(chance: Floats, came: Floats) -> pl.DataFrame:
     bins = given.group_by(bin=((pl.col("forecast") * _BINS + 0.5).floor() / _BINS).round(2))
     frame = bins.agg(pl.len().cast(int).alias("count"), pl.mean("forecast", "observed")).sort("bin")
     return _with_interval(frame, "observed", "count")
-
-
-def of_results(p: Floats, margin: Floats, three_way: bool) -> pl.DataFrame:
-    """Each side's chance of a win and, where draws are common, the chance of one."""
-    results = [0, 1, 2] if three_way else [0, 2]
-    return binned(p[:, results].ravel(), happened(margin)[:, results].ravel())
-
-
-def of_win_expectancy(expectancy: Floats, margin: Floats) -> pl.DataFrame:
-    """Both sides' win expectancy in matches with a winner, as The Projection Room charts it."""
-    home, won = expectancy[margin != 0], (margin[margin != 0] > 0).astype(float)
-    return binned(np.concatenate([home, 1 - home]), np.concatenate([won, 1 - won]))
 
 
 def share_inside(below: Floats, up_to: Floats, level: float) -> Floats:

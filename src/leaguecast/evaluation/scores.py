@@ -62,8 +62,7 @@ def rps(p: Floats, margin: Floats) -> Floats:
 
 def bits(p: Floats, margin: Floats) -> Floats:
     """Information gained over a coin toss, as the Monash competition and Squiggle count it."""
-    gained: Floats = 1 - log_loss(p, margin, three_way=False) / np.log(2)
-    return gained
+    return np.asarray(1 - log_loss(p, margin, three_way=False) / np.log(2))
 
 
 def score(forecasts: pl.DataFrame, three_way: bool, draws: str | None = None) -> pl.DataFrame:

@@ -5,13 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from scipy.optimize import (
-    Bounds,
-    approx_fprime,
-    differential_evolution,
-    least_squares,
-    minimize_scalar,
-)
+from scipy import optimize
 
 from leaguecast.errors import LeaguecastError, suggest
 from leaguecast.evaluation import scores
@@ -225,7 +219,7 @@ def _scan(trials: Trials, others: Values, name: str, bounds: Parameter) -> tuple
         return min(tried[value], 1e100)
 
     low, high = np.log([bounds.low, bounds.high]) if by_ratio else (bounds.low, bounds.high)
-    minimize_scalar(
+    optimize.minimize_scalar(
         loss_at, bounds=(low, high), options={"xatol": (high - low) / 1000, "maxiter": 16}
     )
     best = min(tried, key=lambda value: tried[value])
@@ -300,10 +294,10 @@ class _UnitBox:
 
         def slopes(point: Floats) -> Floats:
             steps = np.where(point + _STEP > 1, -_STEP, _STEP)
-            return np.nan_to_num(approx_fprime(point, roots, steps), posinf=0, neginf=0)
+            return np.nan_to_num(optimize.approx_fprime(point, roots, steps), posinf=0, neginf=0)
 
         settled = _SETTLED / (here / unit + _FLOOR).sum()
-        found = least_squares(
+        found = optimize.least_squares(
             roots, start, slopes, (0, 1), "dogbox", ftol=settled, x_scale=_FIRST_MOVE, max_nfev=15
         )
         return np.asarray(found.x)
@@ -315,9 +309,9 @@ class _UnitBox:
         spread = np.geomspace(0.002, 0.1, size)[:, None]
         members = (start + spread * rng.normal(size=(size, len(start)))).clip(0, 1)
         members[0] = start
-        differential_evolution(
+        optimize.differential_evolution(
             self.loss,
-            Bounds(np.zeros(len(start)), np.ones(len(start))),
+            optimize.Bounds(np.zeros(len(start)), np.ones(len(start))),
             init=members,
             maxiter=max((trials.limit - trials.count) // size - 1, 0),
             tol=0,

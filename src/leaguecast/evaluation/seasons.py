@@ -17,16 +17,10 @@ from leaguecast.competition.record.record import Record
 from leaguecast.competition.season import Competition
 from leaguecast.competition.table.ladder import ladder
 from leaguecast.errors import LeaguecastError
+from leaguecast.evaluation import selection
 from leaguecast.evaluation.calibration import binned, share_inside
 from leaguecast.evaluation.scores import paired_differences, stack_by_model
-from leaguecast.evaluation.selection import (
-    ModelsLike,
-    SeasonsLike,
-    choose_seasons,
-    hindsight_notes,
-    make_models,
-    scorable,
-)
+from leaguecast.evaluation.selection import ModelsLike, SeasonsLike
 from leaguecast.matches.matches import Matches
 from leaguecast.models.parameters import ParamsLike
 from leaguecast.models.registry import DEFAULT
@@ -114,12 +108,10 @@ class SeasonBacktest:
     @cached_property
     def calibration(self) -> pl.DataFrame:
         """All outcomes in 5% bins. They are not independent, so the intervals are too narrow."""
-        return stack_by_model(
-            {
-                str(label): binned(own["probability"].to_numpy(), own["happened"].to_numpy())
-                for (label,), own in self.odds.partition_by("model", as_dict=True).items()
-            }
-        )
+        frames = {}
+        for (label,), own in self.odds.partition_by("model", as_dict=True).items():
+            frames[str(label)] = binned(own["probability"].to_numpy(), own["happened"].to_numpy())
+        return stack_by_model(frames)
 
 
 def backtest_seasons(
@@ -162,7 +154,7 @@ def backtest_seasons(
         >>> late_in_it < before_the_season
         True
     """
-    chosen, made = choose_seasons(matches, seasons), make_models(models, params)
+    chosen, made = selection.choose_seasons(matches, seasons), selection.make_models(models, params)
     if not played or not all(0 <= share < 1 for share in played):
         raise LeaguecastError("Give the shares of a season played from 0 to under 1, such as 0.5.")
     undated = pl.col("season").is_null() & pl.col("date").is_null()
@@ -185,15 +177,14 @@ def backtest_seasons(
                 odds.append(_score_odds(run, endings[season]).select(*heading, "*"))
         if progress:
             progress(done, len(starts))
-    for name, model in made.items():
-        notes += hindsight_notes(name, model, matches, list(endings))
+    notes += selection.hindsight_notes(made, matches, list(endings))
     return SeasonBacktest(pl.concat(teams), pl.concat(odds), tuple(notes))
 
 
 def _day_by_which(matches: Matches, season: int, share: float) -> dt.date:
     """The day on which this share of a regular season had been played."""
-    regular = np.flatnonzero(scorable(matches) & (matches.season == season) & ~matches.finals)
-    day: dt.date = matches.frame["date"][int(regular[int(share * len(regular))])]
+    regular = selection.choose_rows(matches, [season], None) & ~matches.finals
+    day: dt.date = matches.frame["date"].filter(regular)[int(share * regular.sum())]
     return day
 
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -116,9 +116,7 @@ def make_models(
     elif params is not None:
         tables = read_toml(Path(params)).get("models")
         names = {*tables} if isinstance(tables, dict) else set()
-        named = [
-            label for label, model in made.items() if names & {model.name, *member_names(model)}
-        ]
+        named = [key for key, model in made.items() if names & {model.name, *member_names(model)}]
         # If the file is for none of them, each is offered it, and says what is wrong.
         made |= {label: make_model(made[label], params) for label in named or made}
     for key, value in (settings or {}).items():
@@ -149,18 +147,15 @@ def unused_label(label: str, taken: Iterable[str]) -> str:
     return next(each for each in (label, *numbered) if each not in labels)
 
 
-def hindsight_notes(
-    label: str, model: Model, matches: Matches, seasons: Sequence[int]
-) -> list[str]:
-    """A note, if the model's parameters were fitted on any of these seasons or on later ones."""
-    last = _tuned_to(model, matches.league)
-    seen = [season for season in seasons if matches.years[season] <= last]
-    if not seen:
-        return []
-    return [
-        f"{label}'s parameters were fitted on seasons up to {last}, so its scores for "
-        f"{name_seasons(matches, seen)} flatter it."
-    ]
+def hindsight_notes(models: Mapping[str, Model], matches: Matches, seasons: Any) -> Iterator[str]:
+    """A note on each model whose parameters were fitted on any of these seasons, or later ones."""
+    for label, model in models.items():
+        last = _tuned_to(model, matches.league)
+        if seen := [season for season in np.unique(seasons) if matches.years[season] <= last]:
+            yield (
+                f"{label}'s parameters were fitted on seasons up to {last}, so its scores for "
+                f"{name_seasons(matches, seen)} flatter it."
+            )
 
 
 def _tuned_to(model: Model, league: League) -> int:

@@ -17,18 +17,12 @@ from pydantic import BaseModel, ValidationError
 from leaguecast.base.files import write_atomically
 from leaguecast.base.notebook import as_html
 from leaguecast.errors import LeaguecastError, warn
+from leaguecast.evaluation import selection
 from leaguecast.evaluation.backtest import Backtest, backtest
 from leaguecast.evaluation.baselines import without
 from leaguecast.evaluation.scores import draw_credit, margin_log_loss
 from leaguecast.evaluation.search import Trials, find_best, free_parameters, objective_named
-from leaguecast.evaluation.selection import (
-    Between,
-    SeasonsLike,
-    choose_rows,
-    choose_seasons,
-    hindsight_notes,
-    name_seasons,
-)
+from leaguecast.evaluation.selection import Between, SeasonsLike, choose_rows, name_seasons
 from leaguecast.leagues.load import read_toml
 from leaguecast.matches.matches import Matches
 from leaguecast.models.judging import full_time_margin
@@ -160,7 +154,7 @@ def tune(
     after = _fitted_model(runner, moved, last_year=matches.years[max(chosen)])
     later = _later_seasons(matches, max(chosen), stage)
     notes = _search_notes(runner, free, moved)
-    notes += hindsight_notes(f"Before, {before.name}", before, matches, later)
+    notes += selection.hindsight_notes({f"Before, {before.name}": before}, matches, later)
     if not later:
         notes.append("No later season is left to check the fit on.")
     scores = []
@@ -175,7 +169,7 @@ def tune(
 
 
 def _seasons_to_fit(matches: Matches, seasons: SeasonsLike) -> list[int]:
-    chosen = choose_seasons(matches, seasons)
+    chosen = selection.choose_seasons(matches, seasons)
     if seasons is None or (isinstance(seasons, Between) and seasons.last is None):
         return chosen[: -math.ceil(_HELD_BACK * len(chosen))] or chosen
     return chosen

@@ -56,11 +56,6 @@ def _over_or_under(names: Sequence[str], counts: Counts, marks: Floats) -> Selec
     return Selections(names, name, win, push.repeat(2, axis=1), marks.repeat(2, axis=1))
 
 
-def result_chances(margins: Counts) -> Floats:
-    """`[match, 3]`: a home win, a draw and an away win."""
-    return np.hstack(expected_settlement(margins.values, margins.p, np.zeros((len(margins.p), 1))))
-
-
 def on_the_result(market: str, chances: Floats, has_draws: bool) -> Selections:
     """One of `RESULT_MARKETS`, from `[match, 3]` chances."""
     sides, draw = chances[:, [0, 2]], chances[:, [1]]

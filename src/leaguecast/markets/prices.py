@@ -9,17 +9,8 @@ import polars as pl
 
 from leaguecast.errors import LeaguecastError, suggest
 from leaguecast.limits import MAX_LINES, MAX_SCORE
-from leaguecast.markets.board import (
-    MARKETS,
-    SCORE_MARKETS,
-    Board,
-    Lines,
-    Selections,
-    has_scores,
-    in_batches,
-    offers_for,
-    two_price_market,
-)
+from leaguecast.markets import board
+from leaguecast.markets.board import MARKETS, SCORE_MARKETS, Board, Lines, Selections
 from leaguecast.matches.matches import Matches
 from leaguecast.models.forecast import Forecast
 from leaguecast.models.protocol import Fitted
@@ -94,9 +85,9 @@ def prices(
     chosen = markets_named(markets, forecast) or _usual_markets(forecast, lines)
     _check_lines_are_used(lines, chosen)
     priced = prices_for(forecast.fixtures.frame, (odds_from or forecast.known).frame)
-    offers = offers_for(forecast, priced) if has_prices(priced) else {}
+    offers = board.offers_for(forecast, priced) if has_prices(priced) else {}
     frames = []
-    for rows, part in in_batches(forecast, needs_scores=not set(chosen).isdisjoint(SCORE_MARKETS)):
+    for rows, part in board.in_batches(forecast, not set(chosen).isdisjoint(SCORE_MARKETS)):
         own = {market: Offer(odds[rows], line[rows]) for market, (odds, line) in offers.items()}
         frames.append(_table(Board(part, lines, own, forecast.has_draws), chosen, margin))
     table = pl.concat(frames)
@@ -114,7 +105,7 @@ def markets_named(names: str | Sequence[str], forecast: Forecast) -> list[str]:
             raise LeaguecastError(f"There is no market '{name}'.{suggest(name, MARKETS)}")
         meant.update(_OTHER_NAMES.get(key, [key]))
     if "head_to_head" in meant:  # where a draw is no dead heat, that bet has another name
-        meant = meant - {"head_to_head"} | {two_price_market(forecast)}
+        meant = meant - {"head_to_head"} | {board.two_price_market(forecast)}
     return [market for market in MARKETS if market in meant]
 
 
@@ -148,14 +139,14 @@ def _check_lines_are_used(lines: Lines, markets: Sequence[str]) -> None:
 
 def _usual_markets(forecast: Forecast, lines: Lines) -> list[str]:
     """The markets that mean something in this sport, and that the model can price."""
-    unwanted = {"head_to_head"} - {two_price_market(forecast)}
+    unwanted = {"head_to_head"} - {board.two_price_market(forecast)}
     if not forecast.settled.any():
         unwanted.add("full_time_result")
     if not forecast.has_draws:
         unwanted |= {"draw_no_bet", "double_chance"}
     if not is_low_scoring(forecast.known):
         unwanted.add("both_teams_to_score")
-    if not has_scores(forecast) and not (lines.total or lines.team_total):
+    if not board.has_scores(forecast) and not (lines.total or lines.team_total):
         unwanted.update(SCORE_MARKETS)
         logging.getLogger("leaguecast").info(
             "This model forecasts margins, so totals and scores are not priced."
@@ -163,16 +154,16 @@ def _usual_markets(forecast: Forecast, lines: Lines) -> list[str]:
     return [market for market in MARKETS if market not in unwanted]
 
 
-def _table(board: Board, markets: Sequence[str], method: str) -> pl.DataFrame:
+def _table(batch: Board, markets: Sequence[str], method: str) -> pl.DataFrame:
     """A row for each selection, in order of match, market and line."""
-    rows = pl.concat(_rows(board, market, method) for market in markets)
+    rows = pl.concat(_rows(batch, market, method) for market in markets)
     rows = rows.sort("match", maintain_order=True)
-    fixtures = board.forecast.fixtures.frame.select("date", "home", "away")
+    fixtures = batch.forecast.fixtures.frame.select("date", "home", "away")
     return fixtures[rows["match"]].hstack(rows.drop("match"))
 
 
-def _rows(board: Board, market: str, method: str) -> pl.DataFrame:
-    own = board.selections(market)
+def _rows(batch: Board, market: str, method: str) -> pl.DataFrame:
+    own = batch.selections(market)
     kept = own.win > _NEGLIGIBLE
 
     def listed(values: Any) -> Any:
@@ -188,10 +179,10 @@ def _rows(board: Board, market: str, method: str) -> pl.DataFrame:
         "p_win": p_win,
         "p_push": p_push,
         "fair_odds": settlement.fair_odds(p_win, p_push),
-        "overtime": board.forecast.for_market(market).settled[match] > 0,
+        "overtime": batch.forecast.for_market(market).settled[match] > 0,
     }
-    if board.offers:
-        odds, chances = map(listed, _offered(board.offers, market, own, method))
+    if batch.offers:
+        odds, chances = map(listed, _offered(batch.offers, market, own, method))
         edge = settlement.profit(p_win, p_push, odds)
         columns |= {"odds": odds, "p_market": chances, "edge": edge}
     return pl.DataFrame(columns, nan_to_null=True)

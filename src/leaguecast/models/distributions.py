@@ -14,6 +14,9 @@ from leaguecast.numeric.arrays import Floats, Ints
 Scores = tuple[Ints, Ints]
 _BATCH = 64  # matches whose score grids are held at once
 _LOST_TAIL = 0.02  # the most that a grid may lose by stopping short of the highest scores
+SLOPE_IN_SDS = 2.0  # The Arc's log-odds a point, times the SD of the margins it was fitted on
+LOGISTIC_SD = float(np.pi / np.sqrt(3))
+_DRAW_VARIANCE = 0.25  # what counting a draw as half a win spreads a margin by
 
 
 class Counts(NamedTuple):
@@ -45,8 +48,7 @@ def pick(p: Floats, chance: Floats) -> Ints:
     targets = chance * cumulative[:, -1]
     if len(p) == 1:
         return np.asarray(np.searchsorted(cumulative[0, :-1], targets, side="right"))
-    picked: Ints = (cumulative[:, :-1] <= targets[:, None]).sum(axis=1)
-    return picked
+    return np.asarray((cumulative[:, :-1] <= targets[:, None]).sum(axis=1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,8 +101,7 @@ class Distribution:
     def margin_cdf(self, margin: Floats) -> Floats:
         """The chance that each match's margin is at most the given one."""
         values, p = self.margins()
-        chance: Floats = (p * (values <= margin[:, None])).sum(axis=1)
-        return chance
+        return np.asarray((p * (values <= margin[:, None])).sum(axis=1))
 
     def expected_scores(self) -> tuple[Floats, Floats] | None:
         """The mean home and away scores, or None from a model that knows only margins."""
@@ -363,6 +364,37 @@ class NormalMargin(Distribution):
         tail = chances[np.arange(runs) % len(kept), result] * (1 - rng.random(runs))
         size = np.rint(side * self.mean - self.sd * self.quantile(tail.clip(1e-300, 1 - 1e-16)))
         return self._scores_for(side * size.clip(1).astype(int)), kept.sum(axis=1)
+
+
+def win_expectancy(lead: Floats, slope: Floats | float) -> Floats:
+    """The chance of a win, plus half that of a draw, where its log-odds are `slope * lead`."""
+    return 0.5 + 0.5 * np.tanh(slope * lead / 2)
+
+
+@dataclass(frozen=True, eq=False)
+class LogisticMargin(NormalMargin):
+    """A rounded margin whose errors are logistic, with the standard deviation `sd`."""
+
+    _reach = 10
+
+    @classmethod
+    def with_slope(cls, mean: Floats, slope: Floats, loser: Floats) -> Self:
+        """Margins under which a win, plus half a draw, has the log-odds `slope * mean`.
+
+        Rounding to whole scores leaves that true to a few parts in a thousand, and the chances of
+        the three results keep to it exactly.
+        """
+        variance = (LOGISTIC_SD / slope) ** 2
+        sd = np.sqrt(np.maximum(variance - _DRAW_VARIANCE, variance / 2))
+        return cls(mean, sd, loser, win_expectancy(mean, slope))
+
+    @staticmethod
+    def _cdf(z: Any) -> Floats:
+        return np.asarray(scipy.special.expit(z * LOGISTIC_SD))
+
+    @staticmethod
+    def quantile(chance: Floats) -> Floats:
+        return np.log(chance / (1 - chance)) / LOGISTIC_SD
 
 
 @dataclass(frozen=True, eq=False)

@@ -109,9 +109,8 @@ class Ensemble(Model):
         if not self.shifts:
             return mixed
         home, away = self.shift(history, fixtures)
-        return replace(
-            mixed.leaned((home - away) / mixed.margin_sd()), mean=mixed.margin() + home - away
-        )
+        leaned = mixed.leaned((home - away) / mixed.margin_sd())
+        return replace(leaned, mean=mixed.margin() + home - away)
 
     def fit(self, matches: Matches) -> "FittedEnsemble":
         return FittedEnsemble(self, matches)
@@ -163,23 +162,19 @@ class FittedEnsemble(Fitted):
         return np.asarray(centred / min(len(rated), _OPPONENTS))
 
     def ratings(self) -> pl.DataFrame:
-        names = [member.model.name for member in self.members]
-        return self.rating_frame(
-            self.weights @ self._edges, **dict(zip(names, self._edges, strict=True))
-        )
+        columns = zip([member.model.name for member in self.members], self._edges, strict=True)
+        return self.rating_frame(self.weights @ self._edges, **dict(columns))
 
     def history(self) -> pl.DataFrame:
         """Each member's history, on the straight line from its ratings today to their margins."""
-        histories, rating = [member.history() for member in self.members], 0.0
-        for member, history, edges, weight in zip(
-            self.members, histories, self._edges, self.weights, strict=True
-        ):
-            now = member.ratings().drop_nulls("rating")
+        rating = 0.0
+        for member, edges, weight in zip(self.members, self._edges, self.weights, strict=True):
+            history, now = member.history(), member.ratings().drop_nulls("rating")
             own = now["rating"].to_numpy()
             margin = edges[[self.matches.teams.index(team) for team in now["team"]]]
             slope = margin.std() / own.std() if own.std() else 0
             rating += weight * slope * (history["rating"].to_numpy() - own.mean())
-        return histories[0].select("date", "season", "team", "opponent").with_columns(rating=rating)
+        return history.select("date", "season", "team", "opponent").with_columns(rating=rating)
 
     def summary(self) -> dict[str, float | str]:
         pairs = zip(self.members, self.weights.tolist(), strict=True)

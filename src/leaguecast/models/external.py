@@ -112,11 +112,7 @@ class FittedExternal(Fitted):
         return rating - np.nanmean(rating[columns[:2, weight > 0.25]]), float(solution[-1])
 
     def ratings(self) -> pl.DataFrame:
-        return (
-            self.rating_frame(self._rated[0])
-            .fill_nan(None)
-            .sort("rating", descending=True, nulls_last=True, maintain_order=True)
-        )
+        return self.rating_frame(self._rated[0])
 
     def summary(self) -> dict[str, float | str]:
         return {"home_advantage": self._rated[1]}

@@ -17,7 +17,6 @@ from leaguecast.numeric.jit import kernel
 
 P = ParamSpec("P")
 T = TypeVar("T")
-Sides = tuple[Floats, Floats]
 _EARTH_RADIUS_KM = 6371.0
 _FADE = 0.999  # a match's weight, for each match that follows it
 NO_TRUST = 1e-12  # for a prior that stands only until the first match
@@ -75,11 +74,11 @@ def grounds(history: Matches, fixtures: Matches) -> pl.Series:
 
 
 @remembered
-def travel(history: Matches, fixtures: Matches) -> Sides:
-    """Great-circle kilometres from each side's city to the match; 0 where a city is unknown."""
+def travel(history: Matches, fixtures: Matches) -> Floats:
+    """`[side, fixture]`: great-circle kilometres to the match; 0 where a city is unknown."""
     league = history.league
     if not league.cities:
-        return np.zeros(len(fixtures)), np.zeros(len(fixtures))
+        return np.zeros((2, len(fixtures)))
     index = {city: number for number, city in enumerate(league.cities)}
     latitude, longitude = np.radians([*league.cities.values(), (np.nan, np.nan)]).T
     half_chord = (
@@ -93,12 +92,11 @@ def travel(history: Matches, fixtures: Matches) -> Sides:
         if club := league.teams.get(name):
             years = fixtures.years if club.earlier else fixtures.years[:1]
             based[team] = [index.get(club.city_in(year) or "", -1) for year in years]
-    home, away = based[fixtures.home, fixtures.season], based[fixtures.away, fixtures.season]
+    bases = based[sides_of(fixtures), fixtures.season]
     cities = {name: index[venue.city] for name, venue in league.venues.items() if venue.city}
     site = grounds(history, fixtures).replace_strict(cities, default=-1, return_dtype=pl.Int64)
-    where = np.where((site.to_numpy() < 0) & ~fixtures.neutral, home, site.to_numpy())
-    known = ~np.isnan(km[home, where] + km[away, where])
-    return np.where(known, km[home, where], 0), np.where(known, km[away, where], 0)
+    where = np.where((site.to_numpy() < 0) & ~fixtures.neutral, bases[0], site.to_numpy())
+    return np.where(np.isnan(km[bases, where]).any(axis=0), 0, km[bases, where])
 
 
 def takes_place(matches: Matches) -> Bools:
@@ -106,8 +104,7 @@ def takes_place(matches: Matches) -> Bools:
     listed = matches.has_status("played", "scheduled")
     if "random_draw" not in matches.frame.columns:
         return listed
-    real: Bools = listed & ~matches.frame["random_draw"].fill_null(False).to_numpy()
-    return real
+    return np.asarray(listed & ~matches.frame["random_draw"].fill_null(False).to_numpy())
 
 
 @remembered
@@ -209,8 +206,7 @@ def running(values: Floats, rows: Ints, prior: Floats | float, trust: float) -> 
     NaN values are passed over.
     """
     sums, weights = fading_sums(values)
-    mean: Floats = (sums[rows] + prior * trust) / (weights[rows] + trust)
-    return mean
+    return np.asarray((sums[rows] + prior * trust) / (weights[rows] + trust))
 
 
 @remembered
@@ -219,6 +215,12 @@ def known_before(history: Matches, fixtures: Matches) -> Ints:
     firsts = np.flatnonzero(np.diff(fixtures.day, prepend=np.int32(-DAY_SPAN)))  # of each day
     counts = np.searchsorted(history.day, fixtures.day[firsts])
     return counts.repeat(np.diff(firsts, append=len(fixtures)))
+
+
+@remembered
+def known_through(matches: Matches) -> Ints:
+    """How many rows fall on or before each row's day."""
+    return np.searchsorted(matches.day, matches.day, side="right")
 
 
 class Levels:

@@ -26,11 +26,11 @@ Chosen = tuple[Matches, Matches]  # that table, and the fixtures among its teams
 class Pairing(NamedTuple):
     """A match that the user has named."""
 
-    home: str
-    away: str
-    date: dt.date | None = None
-    venue: str | None = None
-    neutral: bool = False
+    home: Any  # or a frame of matches, whose blanks the rest fills in
+    away: Any
+    date: dt.date | None
+    venue: str | None
+    neutral: bool
 
 
 def listed_fixtures(matches: Matches, date: dt.date | None, everything: bool) -> Chosen:
@@ -55,8 +55,9 @@ def listed_fixtures(matches: Matches, date: dt.date | None, everything: bool) ->
     return history, history.take(rows)
 
 
-def named_fixtures(matches: Matches, pairings: Sequence[Pairing]) -> Chosen:
-    """These matches, in the order given, each in the season that holds its date."""
+def named_fixtures(matches: Matches, asked: Pairing) -> Chosen:
+    """The matches named, in the order given, each in the season that holds its date."""
+    pairings = [asked] if isinstance(asked.home, str) else _pairings_in(asked.home, asked)
     history = _reaching(matches, pairings)
     league, teams = history.league, history.teams
     names = {name for pairing in pairings for name in (pairing.home, pairing.away)}
@@ -113,7 +114,7 @@ def _seasons_holding(matches: Matches, dates: list[dt.date]) -> list[str]:
     return [matches.seasons[season] for season in seasons]
 
 
-def pairings_in(table: Any, default: Pairing) -> list[Pairing]:
+def _pairings_in(table: Any, default: Pairing) -> list[Pairing]:
     """The rows of a polars or pandas frame, or of a `Matches`. `default` fills in blanks."""
     from leaguecast.reading import cells
     from leaguecast.reading.sheets import from_frame

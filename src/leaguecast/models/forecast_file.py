@@ -9,7 +9,8 @@ import polars as pl
 from leaguecast.errors import LeaguecastError, warn
 from leaguecast.leagues.names import names_among
 from leaguecast.limits import MAX_SCORE
-from leaguecast.matches.matches import DAY_SPAN, Matches
+from leaguecast.matches.matches import Matches
+from leaguecast.models.features import by_day
 from leaguecast.numeric.arrays import Bools, Floats, Ints
 from leaguecast.reading import cells
 from leaguecast.reading.findings import shown
@@ -88,14 +89,14 @@ class ForecastFile:
         return matches.memo(self, lambda: self._lined_up(matches))
 
     def _lined_up(self, matches: Matches) -> Floats:
-        home, away = self._sides(matches)
+        home, away = self._teams("home", matches), self._teams("away", matches)
         day = self.rows["date"].to_physical().to_numpy()
         given = self.rows.select(_FIGURES).to_numpy()
         figures = np.full((len(matches), 4), np.nan)
         waiting, spare = np.ones(len(matches), bool), (home >= 0) & (away >= 0)
 
         def key(first: Ints, second: Ints, when: Ints) -> Ints:
-            return (first.astype(np.int64) * len(matches.teams) + second) * DAY_SPAN + when
+            return by_day(first.astype(np.int64) * len(matches.teams) + second, when)
 
         def pair_off(theirs: Ints, ours: Ints, swapped: bool = False) -> int:
             rows, lines = np.flatnonzero(waiting), np.flatnonzero(spare)
@@ -135,18 +136,12 @@ class ForecastFile:
         )
         return np.asarray(rows.select(is_repeat).to_series().to_numpy())
 
-    def _sides(self, matches: Matches) -> tuple[Ints, Ints]:
-        """Each row's teams as indices, or -1."""
-        names = names_among(matches.league, matches.teams)
+    def _teams(self, side: str, matches: Matches) -> Ints:
+        """A column's teams as indices, or -1."""
+        names, written = names_among(matches.league, matches.teams), self.rows[side]
         index = {team: number for number, team in enumerate(matches.teams)}
-        home, away = (
-            side.replace_strict(
-                {text: index.get(names.get(text) or "", -1) for text in side.unique()},
-                return_dtype=pl.Int64,
-            ).to_numpy()
-            for side in (self.rows["home"], self.rows["away"])
-        )
-        return home, away
+        found = {text: index.get(names.get(text) or "", -1) for text in written.unique()}
+        return written.replace_strict(found, return_dtype=pl.Int64).to_numpy()
 
     def _warn_of_names(
         self, matches: Matches, unmatched: Ints, home: Ints, away: Ints, day: Ints
@@ -157,10 +152,8 @@ class ForecastFile:
             ("home", home, away, matches.away),
             ("away", away, home, matches.home),
         ):
-            gaps = ours[unmatched].astype(np.int64) * DAY_SPAN + matches.day[unmatched]
-            strangers |= set(
-                self.rows[column].filter((own < 0) & np.isin(other * DAY_SPAN + day, gaps))
-            )
+            is_opponent = np.isin(by_day(other, day), by_day(ours, matches.day)[unmatched])
+            strangers.update(self.rows[column].filter((own < 0) & is_opponent))
         if strangers:
             warn(
                 f"{self.place}: forecasts for {', '.join(sorted(strangers)[:10])} were not used, "
@@ -174,25 +167,23 @@ def _typed(sheet: Sheet) -> pl.DataFrame:
     wanted = {name: HEADINGS[name] for name in ("date", "home", "away")}
     wanted["game"] = ("time", "kickoff", "game", "gamenumber")
     wanted |= {name: tuple(text.split()) for name, text in _HEADINGS.items()}
-    places = {
-        name: [keys.index(key) for key in usual if key in keys] for name, usual in wanted.items()
-    }
-    if not all(
-        (places["date"], places["home"], places["away"], places["p_home"] + places["margin"])
-    ):
+    given = {}  # by name, the column under its surest heading
+    for name, usual in wanted.items():
+        if known := [each for each in usual if each in keys]:
+            given[name] = keys.index(known[0])
+    if not ({"date", "home", "away"} <= given.keys() and {"p_home", "margin"} & given.keys()):
         raise LeaguecastError(
             "a file of forecasts needs the columns date, home and away, with p_home, p_draw and "
             f"p_away or with margin. Its headings are {', '.join(map(shown, sheet.headings[:30]))}."
         )
     blank = pl.Series([None] * sheet.cells.height, dtype=pl.String)
-    text = pl.DataFrame(
-        {name: sheet.cells[:, at[0]] if at else blank for name, at in places.items()}
-    )
+    columns = {name: sheet.cells[:, place] for name, place in given.items()}
+    text = pl.DataFrame(dict.fromkeys(wanted, blank) | columns)
     frame = pl.DataFrame(
         [cells.each_distinct(text[side], cells.tidy) for side in ("home", "away")]
         + [cells.numbers(text[name], _number) for name in _FIGURES]
     ).with_row_index("line", sheet.first_row)
-    headings = text["date"] == sheet.headings[places["date"][0]]
+    headings = text["date"] == sheet.headings[given["date"]]
     kept = frame.select(pl.any_horizontal(pl.col(_FIGURES).is_not_null())).to_series()
     kept &= ~headings.fill_null(False)
     text, frame = text.filter(kept), frame.filter(kept)

@@ -56,10 +56,8 @@ def market_of(matches: Matches, method: str = DEFAULT_METHOD) -> Floats:
 
 def market_for(forecast: Forecast, priced: pl.DataFrame, method: str = DEFAULT_METHOD) -> Floats:
     """The bookmakers' three chances for a forecast's fixtures, from their rows in a frame."""
-    prices, three_way = (
-        prices_for(forecast.fixtures.frame, priced),
-        judging.is_three_way(forecast.known),
-    )
+    prices = prices_for(forecast.fixtures.frame, priced)
+    three_way = judging.is_three_way(forecast.known)
     return _market_figures(prices, forecast.settled, three_way, method)[:, :3]
 
 

@@ -17,13 +17,7 @@ from leaguecast.leagues.league import League
 from leaguecast.matches.matches import DateLike, Matches, as_date, day_number
 from leaguecast.models.distributions import Distribution
 from leaguecast.models.features import competing, runs_of_equals
-from leaguecast.models.fixture_choice import (
-    Pairing,
-    forecast_date,
-    listed_fixtures,
-    named_fixtures,
-    pairings_in,
-)
+from leaguecast.models.fixture_choice import Pairing, forecast_date, listed_fixtures, named_fixtures
 from leaguecast.models.forecast import Forecast, checked_distribution
 from leaguecast.models.market import MarketBlend, priced_fixtures
 from leaguecast.models.parameters import Parameter, Values, checked, refuse_misspelt_table
@@ -117,6 +111,11 @@ class Model(ABC):
         """A copy that passes over one kind of evidence, where hiding its columns is not enough."""
         return self
 
+    def chosen_values(self, league: League) -> Values:
+        """The values that the league or the user has set."""
+        supplied = checked(self.name, self.parameters, league.models.get(self.name, {}))
+        return supplied | self.overrides
+
     def values(self, league: League) -> Values:
         """Every parameter's value in a league. See `Parameter.local` for those that are NaN."""
         if self.tuned_on not in ("", league.name, League.model_fields["name"].default):
@@ -131,8 +130,7 @@ class Model(ABC):
             for name, parameter in self.parameters.items()
             if not name.endswith(".*")
         }
-        supplied = checked(self.name, self.parameters, league.models.get(self.name, {}))
-        return defaults | supplied | self.overrides
+        return defaults | self.chosen_values(league)
 
     def shift(self, history: Matches, fixtures: Matches) -> tuple[Floats, Floats]:
         """How far the user has shifted each fixture's home side, and its away side."""
@@ -312,10 +310,8 @@ class Fitted(ABC):
         """Every team's rating after so many results, which end a day of this season."""
         matches = self.matches
         tomorrow = matches.frame["date"].filter(matches.played)[results - 1] + dt.timedelta(days=1)
-        ratings = self.model.fit(
-            matches.through(matches.seasons[season]).before(tomorrow)
-        ).ratings()
-        by_team = dict(ratings.select("team", "rating").rows())
+        known = matches.through(matches.seasons[season]).before(tomorrow)
+        by_team = dict(self.model.fit(known).ratings().select("team", "rating").rows())
         return np.array([by_team.get(team) for team in matches.teams], float)
 
     @property
@@ -337,7 +333,7 @@ class Fitted(ABC):
             columns["shift"] = shifted(self.model.shifts, matches, teams, today)
             rating = rating + columns["shift"]
         frame = pl.DataFrame({"team": matches.teams, "rating": rating, **columns})
-        current = frame.filter(self.rated_teams)
+        current = frame.filter(self.rated_teams).with_columns(pl.col("rating").fill_nan(None))
         return current.sort("rating", "team", descending=[True, False], nulls_last=True)
 
     def history_frame(self, **columns: tuple[Floats, Floats] | Floats) -> pl.DataFrame:
@@ -382,17 +378,13 @@ class Fitted(ABC):
             >>> lc.fit(matches).forecast("Carlton", "Geelong", venue="MCG").table()["venue"][0]
             'M.C.G.'
         """
-        day = None if date is None else as_date(date)
-        if not isinstance(home, str | None):
-            pairings = pairings_in(home, Pairing("", "", day, venue, neutral))
-            history, fixtures = named_fixtures(self.matches, pairings)
-        elif home and away:
-            pairing = Pairing(home, away, day, venue, neutral)
-            history, fixtures = named_fixtures(self.matches, [pairing])
+        asked = Pairing(home, away, None if date is None else as_date(date), venue, neutral)
+        if not isinstance(home, str | None) or (home and away):
+            history, fixtures = named_fixtures(self.matches, asked)
         elif home or away or venue or neutral:
             raise LeaguecastError("To forecast one match, name both sides: --home and --away.")
         else:
-            history, fixtures = listed_fixtures(self.matches, day, all)
+            history, fixtures = listed_fixtures(self.matches, asked.date, all)
         unchanged = history is self.matches or history.frame.equals(self.matches.frame)
         fitted = self if unchanged else self.model.fit(history)
         return fitted.forecast_of(fixtures)

@@ -19,8 +19,7 @@ def implied_chances(odds: Floats) -> Floats:
 
 
 def _scaled_to_one(chances: Floats) -> Floats:
-    scaled: Floats = chances / chances.sum(axis=1, keepdims=True)
-    return scaled
+    return np.asarray(chances / chances.sum(axis=1, keepdims=True))
 
 
 def proportional(odds: Floats) -> Floats:

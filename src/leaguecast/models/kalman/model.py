@@ -16,8 +16,8 @@ import polars as pl
 
 from leaguecast.leagues.league import League
 from leaguecast.matches.matches import Matches
-from leaguecast.models.features import known_before, running
-from leaguecast.models.kalman import parameters, priors, scale, tables
+from leaguecast.models.features import known_before, running, sides_of
+from leaguecast.models.kalman import priors, scale, tables
 from leaguecast.models.kalman.evidence.futures import Futures
 from leaguecast.models.kalman.evidence.odds import Odds
 from leaguecast.models.kalman.evidence.part import Evidence, Features, Filters
@@ -54,7 +54,7 @@ class Kalman(Model):
     """
 
     name = "kalman"
-    parameters: ClassVar[dict[str, Parameter]] = parameters.PARAMETERS
+    parameters: ClassVar[dict[str, Parameter]] = priors.PARAMETERS
     shiftable = True
     knows_players = True
     knows_futures = True
@@ -71,16 +71,9 @@ class Kalman(Model):
         other.evidence = tuple(kind for kind in self.evidence if kind.name != name)
         return other
 
-    def given(self, league: League) -> set[str]:
-        """The parameters that the league or the user has set."""
-        return {*league.models.get(self.name, {}), *self.overrides}
-
     def values(self, league: League) -> Values:
-        values = super().values(league)
-        if league.scoring == "goals":
-            for name in parameters.SOCCER.keys() - self.given(league):
-                values[name] = parameters.SOCCER[name]
-        return values
+        of_the_sport = priors.SOCCER if league.scoring == "goals" else {}
+        return super().values(league) | of_the_sport | self.chosen_values(league)
 
     def fit(self, matches: Matches) -> "FittedKalman":
         scale.check_goals(matches)
@@ -98,17 +91,14 @@ class FittedKalman(Fitted):
 
     def __init__(self, model: Kalman, matches: Matches, end: int) -> None:
         super().__init__(model, matches)
-        learns_spread = "class_sd" not in model.given(matches.league)
-        filters = Filters(model, matches, end, model.evidence, learns_spread, model.recent_blocks)
+        filters = Filters(model, matches, end, model.evidence, model.recent_blocks)
         self.values, self.seen, self.strength = filters.values, filters.seen, filters.strength
         self.filters, self.lead = filters, filters.lead()
 
     def _adjustment(self, fixtures: Matches, rows: Ints | slice) -> Floats:
         """What the user's shifts, and evidence outside the filters, add to some margins."""
         when = fixtures.day[rows], fixtures.season[rows]
-        home, away = (
-            self.filters.adjustment(side[rows], *when) for side in (fixtures.home, fixtures.away)
-        )
+        home, away = (self.filters.adjustment(side, *when) for side in sides_of(fixtures)[:, rows])
         return home - away + np.subtract(*self.model.shift(self.matches, fixtures))[rows]
 
     @cached_property
@@ -206,14 +196,12 @@ class FittedKalman(Fitted):
         return tables.Details(self, self.filters)
 
     def players(self) -> pl.DataFrame:
-        sheets = self.filters.evidence.get(Sheets.name)
-        if not isinstance(sheets, Sheets):
+        if not isinstance(sheets := self.filters.evidence.get(Sheets.name), Sheets):
             return super().players()
         return sheets.players(tables.worth(self.filters, sheets.sides.names), self.rated_teams)
 
     def team_news(self, fixtures: Matches) -> pl.DataFrame:
-        sheets = self.filters.evidence.get(Sheets.name)
-        if not isinstance(sheets, Sheets):
+        if not isinstance(sheets := self.filters.evidence.get(Sheets.name), Sheets):
             return super().team_news(fixtures)
         return sheets.team_news(tables.worth(self.filters, sheets.sides.names), fixtures)
 

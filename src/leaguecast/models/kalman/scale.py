@@ -6,7 +6,7 @@ import numpy as np
 
 from leaguecast.errors import LeaguecastError
 from leaguecast.matches.matches import DAY_SPAN, Matches
-from leaguecast.models.features import NO_TRUST, known_before, remembered, running
+from leaguecast.models.features import NO_TRUST, known_before, known_through, remembered, running
 from leaguecast.models.overtime import settled_by_rule
 from leaguecast.models.sport import HIGH_TOTAL, is_low_scoring
 from leaguecast.numeric.arrays import Floats, Ints
@@ -77,14 +77,7 @@ def scaled_results(matches: Matches) -> ScaledResults:
 def mean_of_known(*columns: Floats) -> Floats:
     """Each row's mean, without its NaNs."""
     known = np.count_nonzero(~np.isnan(columns), axis=0)
-    mean: Floats = np.nansum(columns, axis=0) / np.where(known, known, np.nan)
-    return mean
-
-
-@remembered
-def known_through(matches: Matches) -> Ints:
-    """How many rows fall on or before each row's day."""
-    return np.searchsorted(matches.day, matches.day, side="right")
+    return np.asarray(np.nansum(columns, axis=0) / np.where(known, known, np.nan))
 
 
 def scale_at(history: Matches, rows: Ints) -> Scale:
@@ -113,8 +106,7 @@ def progress_at(history: Matches, season: Ints, day: Ints) -> Floats:
     opening[present] = history.day[first]
     length = np.full(len(history.seasons) + 1, _USUAL_SEASON)
     length[present + 1] = history.day[last] - history.day[first]
-    share: Floats = ((day - opening[season]) / length[season].clip(_SHORTEST_SEASON)).clip(0, 1)
-    return share
+    return np.asarray(((day - opening[season]) / length[season].clip(_SHORTEST_SEASON)).clip(0, 1))
 
 
 @remembered

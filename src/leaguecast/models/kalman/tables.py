@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from leaguecast.matches.matches import day_number
-from leaguecast.models.features import competing
+from leaguecast.models.features import competing, known_through, sides_of
 from leaguecast.models.kalman import scale
 from leaguecast.models.kalman.evidence.part import Features, Filters
 from leaguecast.models.kalman.filter.block import Estimate, FilterBlock
@@ -116,13 +116,11 @@ def _lasting(filters: Filters, team: Ints, day: Ints) -> Floats:
 
 def history(fitted: Fitted, filters: Filters, hindsight: bool) -> pl.DataFrame:
     matches, unit, strength = filters.matches, filters.seen.unit, filters.strength
-    rating = np.array(
-        [_lasting(filters, side, matches.day) for side in (matches.home, matches.away)]
-    )
+    rating = np.array([_lasting(filters, side, matches.day) for side in sides_of(matches)])
     if not hindsight:
         after = matches.day + 1, matches.season
-        rating += [filters.adjustment(side, *after) for side in (matches.home, matches.away)]
-    for block, weight, in_hindsight in filters.layers(filters.gain, scale.known_through(matches)):
+        rating += [filters.adjustment(side, *after) for side in sides_of(matches)]
+    for block, weight, in_hindsight in filters.layers(filters.gain, known_through(matches)):
         if hindsight and not in_hindsight:
             continue
         estimate = block.ratings(hindsight)

@@ -13,9 +13,9 @@ from typing import Any, ClassVar
 import numpy as np
 
 from leaguecast.matches.matches import Matches
+from leaguecast.models.distributions import SLOPE_IN_SDS
 from leaguecast.models.features import experience, levels, round_number, travel
 from leaguecast.models.parameters import Parameter, Values
-from leaguecast.models.parts.logistic_margin import SLOPE_IN_SDS
 from leaguecast.models.parts.margin_elo import MarginElo
 from leaguecast.models.parts.margin_sampler import EloTerms
 

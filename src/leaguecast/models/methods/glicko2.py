@@ -11,10 +11,10 @@ import numpy as np
 import polars as pl
 
 from leaguecast.matches.matches import Matches, day_number
+from leaguecast.models.distributions import SLOPE_IN_SDS, LogisticMargin
 from leaguecast.models.features import ResultArrays, levels, result_arrays
 from leaguecast.models.fixture_choice import forecast_date
 from leaguecast.models.parameters import Parameter
-from leaguecast.models.parts.logistic_margin import SLOPE_IN_SDS, LogisticMargin
 from leaguecast.models.parts.margin_sampler import DrawnMargins
 from leaguecast.models.protocol import Fitted, Model
 from leaguecast.numeric.arrays import Floats, Ints
@@ -87,8 +87,7 @@ class FittedGlicko2(Fitted):
             league = levels(self.matches, fixtures)
             hosting = SLOPE_IN_SDS * league.home_margin / league.margin_sd
         home, away = self.model.shift(self.matches, fixtures)
-        edge: Floats = hosting * ~fixtures.neutral + (home - away) / SCALE
-        return edge
+        return np.asarray(hosting * ~fixtures.neutral + (home - away) / SCALE)
 
     def margins(self, fixtures: Matches, log_odds: Floats) -> LogisticMargin:
         league = levels(self.matches, fixtures)

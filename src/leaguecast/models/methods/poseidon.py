@@ -90,8 +90,7 @@ class _Form(NamedTuple):
 def _made_up(total: Floats, count: Floats, least: float, usual: Floats | float) -> Floats:
     """A mean, with a count short of `least` made up by `usual` values."""
     lacking = np.maximum(least - count, 0)
-    mean: Floats = (total + lacking * usual) / (count + lacking)
-    return mean
+    return np.asarray((total + lacking * usual) / (count + lacking))
 
 
 def _scoring(matches: Matches, side: str, values: Values) -> tuple[Floats, Floats, Floats, Floats]:
@@ -148,8 +147,7 @@ class _RunningCounts:
         previous = opened - np.searchsorted(self.season, self.season[(opened - 1).clip(0)])
         worth = np.rint(seasons * np.maximum(previous, known - opened)).astype(int)
         in_time = np.searchsorted(self.day, self.day[last] - round(seasons * _YEAR), side="right")
-        first: Ints = np.maximum(known - worth, in_time)
-        return first
+        return np.asarray(np.maximum(known - worth, in_time))
 
     def league(self, known: Ints) -> Floats:
         """`[column, home or away, window]`."""

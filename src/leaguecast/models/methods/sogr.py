@@ -89,8 +89,7 @@ class _Window:
     def ratings(self, teams: Bools) -> Floats:
         """Every team's rating, on a scale where these teams average 1000."""
         estimates = self.estimates[self.place]
-        ratings: Floats = AVERAGE + estimates - estimates[teams].mean()
-        return ratings
+        return np.asarray(AVERAGE + estimates - estimates[teams].mean())
 
     def variance(self, margin_sd: Floats) -> Floats:
         """The residuals' variance, made up with that of the league's margins when they are few."""

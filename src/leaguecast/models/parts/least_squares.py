@@ -48,8 +48,7 @@ class LeastSquares:
     @property
     def errors(self) -> Floats:
         """Standard errors; each rating's is against the mean of its part."""
-        errors: Floats = np.sqrt(self.covariance.diagonal().clip(0) * self.variance)
-        return errors
+        return np.asarray(np.sqrt(self.covariance.diagonal().clip(0) * self.variance))
 
     def statistics(self) -> dict[str, float]:
         """Those that these games define."""

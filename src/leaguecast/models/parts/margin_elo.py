@@ -13,10 +13,14 @@ import polars as pl
 
 from leaguecast.leagues.names import find_team
 from leaguecast.matches.matches import Matches
-from leaguecast.models.distributions import Distribution, NormalMargin
+from leaguecast.models.distributions import (
+    Distribution,
+    LogisticMargin,
+    NormalMargin,
+    win_expectancy,
+)
 from leaguecast.models.features import ResultArrays, error_sd, levels, result_arrays
 from leaguecast.models.parameters import Values
-from leaguecast.models.parts.logistic_margin import LogisticMargin, win_expectancy
 from leaguecast.models.parts.margin_sampler import EloTerms, MarginSampler, rating_change
 from leaguecast.models.protocol import Fitted, Model
 from leaguecast.models.sampler import Sampler

@@ -6,8 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from leaguecast.matches.matches import Matches
-from leaguecast.models.distributions import NormalMargin
-from leaguecast.models.parts.logistic_margin import LOGISTIC_SD, LogisticMargin, win_expectancy
+from leaguecast.models.distributions import (
+    LOGISTIC_SD,
+    LogisticMargin,
+    NormalMargin,
+    win_expectancy,
+)
 from leaguecast.models.sampler import (
     KernelSampler,
     Sampler,

@@ -55,10 +55,9 @@ class Futures(Evidence):
                 season = matches.coming_season
             if season in own.season:
                 opening = own.frame["date"].filter(own.season == season)[0]
-                found.append((max(date or opening, opening), date or opening, int(season), rows))
-        return [
-            (day, season, rows) for day, _, season, rows in sorted(found, key=lambda each: each[1])
-        ]
+                found.append((date or opening, opening, int(season), rows))
+        found.sort(key=lambda each: each[0])
+        return [(max(date, opening), season, rows) for date, opening, season, rows in found]
 
     def adjustment(self, filters: Filters, team: Ints, day: Ints, season: Ints) -> Floats:
         """A team's later futures replace its earlier."""

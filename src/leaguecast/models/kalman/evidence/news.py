@@ -87,9 +87,8 @@ class News:
         for player, before, chance, _ in prospects:
             gain, displaced = np.maximum(chance - before, 0), 0 * added
             if sides.sheets.counted[-1] == 1:  # then they take the others' place, not a stand-in's
-                others = (
-                    sides.expected_edge(team, day) + added - np.outer(before, sides.edge[player])
-                )
+                everyone = sides.expected_edge(team, day) + added
+                others = everyone - np.outer(before, sides.edge[player])
                 displaced = others / np.where(gain > 0, 1 - before, 1)[:, None]
             added += gain[:, None] * (sides.edge[player] - displaced)
         return added

@@ -42,14 +42,10 @@ class SeasonView:
         """Each team's mean change over the markets that list it; NaN if none does."""
         number = pl.col("team").replace_strict(self.record.number, default=None)
         rows = rows.with_columns(number).drop_nulls("team")
-        markets = [
-            rows.drop_nulls(kind).with_columns(outcome=pl.lit(kind)) for kind in ("wins", "points")
-        ]
-        found = [
-            market.select("team", change=self._by_totals(market))
-            for market in markets
-            if market.height
-        ]
+        found = []
+        for kind in ("wins", "points"):
+            if (market := rows.drop_nulls(kind)).height:
+                found.append(market.select("team", change=self._by_totals(market, kind)))
         for market in rows.drop_nulls("odds").partition_by("outcome"):
             found.append(market.select("team", change=self._by_odds(market)))
         changes = np.full(len(self.rating), np.nan)
@@ -75,8 +71,8 @@ class SeasonView:
         mean = self.table[kind].to_numpy() + self._sum(home + extra, away + extra)
         return mean, np.sqrt(luck + (slope * self.rating_sd) ** 2).clip(_SUREST), slope
 
-    def _by_totals(self, rows: pl.DataFrame) -> Floats:
-        team, kind = rows["team"].to_numpy(), rows["outcome"][0]
+    def _by_totals(self, rows: pl.DataFrame, kind: str) -> Floats:
+        team = rows["team"].to_numpy()
         mean, sd, slope = (each[team] for each in self._total(kind))
         totals = rows[kind].to_numpy()
         is_wrong = (np.abs(totals - mean) > _OUT_OF_REACH * sd) | (totals < 0)
@@ -95,8 +91,7 @@ class SeasonView:
         gap = totals + sd * _probit(over.to_numpy()) - mean
         if rows["team"].n_unique() >= _MOST_TEAMS * len(self.rating):
             gap -= gap.mean()
-        change: Floats = gap / np.where(slope > 0, slope, np.nan)
-        return change
+        return np.asarray(gap / np.where(slope > 0, slope, np.nan))
 
     def _by_odds(self, rows: pl.DataFrame) -> Floats:
         """Odds that add up to more than the outcome's places have their margin taken out."""
@@ -120,11 +115,10 @@ class SeasonView:
         """`[case, team]`, for some changes of rating. The first case sets the bars for them all."""
         outcomes, places = self.season.outcomes, self._places(name)
         outcome, (mean, sd, slope) = outcomes.definitions[name], self._total("points")
-        in_finals = (
-            not (outcome.places or outcomes.is_unwanted(name)) and "finals" in outcomes.names
-        )
+        is_unwanted = outcomes.is_unwanted(name)
+        in_finals = not (outcome.places or is_unwanted) and "finals" in outcomes.names
         qualifiers = max(self._places("finals"), places) if in_finals else places
-        points = (mean + slope * changes) * (-1 if outcomes.is_unwanted(name) else 1)
+        points = (mean + slope * changes) * (-1 if is_unwanted else 1)
         group = self.record.group * (outcome.in_group or outcome.within == "groups")
         if outcome.within == "divisions":
             for number, teams in enumerate(self.record.rules.divisions.values()):
@@ -137,9 +131,8 @@ class SeasonView:
             return chances
         games = np.mean([tie.games for tie in self.season.bracket.ties])
         tie_sd = np.sqrt(self.match_sd.mean() ** 2 / games + 2 * self.rating_sd.mean() ** 2)
-        return _passing(
-            self.rating + changes, tie_sd, places, np.log2(qualifiers / places), chances
-        )
+        rounds = np.log2(qualifiers / places)
+        return _passing(self.rating + changes, tie_sd, places, rounds, chances)
 
     def _places(self, name: str) -> int:
         return len(self.season.outcomes.slots[self.season.outcomes.names.index(name)])

@@ -108,12 +108,14 @@ class Filters:
         matches: Matches,
         end: int,
         kinds: Sequence[type[Evidence]],
-        learns_spread: bool,
         recent: deque[FilterBlock],
     ) -> None:
         self.model, self.matches, self.end = model, matches, end
         self.values = values = model.values(matches.league)
-        self.learns_spread, self.recent = learns_spread, recent
+        self.learns_spread, self.recent = (
+            "class_sd" not in model.chosen_values(matches.league),
+            recent,
+        )
         self.stints, self.seen = stints(matches, end), scale.scaled_results(matches)
         self.shift = np.subtract(*model.shift(matches, matches)) / self.seen.unit  # the user's
         self.gain = self.gain_at(scale.progress(matches, matches))
@@ -137,10 +139,8 @@ class Filters:
         return found
 
     def adjustment(self, team: Ints, day: Ints, season: Ints) -> Floats:
-        parts = self.evidence.values()
-        return sum(
-            (part.adjustment(self, team, day, season) for part in parts), np.zeros(len(team))
-        )
+        changes = [part.adjustment(self, team, day, season) for part in self.evidence.values()]
+        return np.asarray(np.sum(changes, axis=0))
 
     def layers(self, gain: Floats, known: Ints) -> list[Layer]:
         """The layers that add up to the margin, when `known` rows have been seen."""

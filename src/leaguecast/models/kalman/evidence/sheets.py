@@ -56,7 +56,7 @@ class Sheets(Evidence):
     def standing(self, team: Ints, day: Ints) -> Features:
         """The usual side, with any moves as they will tell in the long run."""
         in_time = np.where(day >= self.news.today, day + _LONG_RUN, day)
-        usual = self.sides.selection(team, day).usual
+        usual, _ = self.sides.selection(team, day)
         usual += self.news.change(self.news.moves, team, in_time)
         return dict(zip(self.sides.names, usual.T, strict=True))
 
@@ -90,7 +90,7 @@ class Sheets(Evidence):
         team, day = np.column_stack([fixtures.home, fixtures.away]).ravel(), fixtures.day.repeat(2)
         prospects = self.news.prospects(self.news.items, team, day)
         by_news = self.news.change(self.news.items, team, day)
-        by_sheet = self.sides.selection(team, day).change
+        _, by_sheet = self.sides.selection(team, day)
         (sheet, age), rows = self.sides.latest(team, day), []
         for side in range(len(team)):
             if told := [each for each in prospects if each.in_news[side]]:

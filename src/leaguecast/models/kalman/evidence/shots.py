@@ -6,17 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from leaguecast.matches.matches import Matches
-from leaguecast.models.features import NO_TRUST, remembered, running
+from leaguecast.models.features import NO_TRUST, known_through, remembered, running
 from leaguecast.models.kalman import priors
 from leaguecast.models.kalman.evidence.part import Evidence, Filters, Layer, Reading
 from leaguecast.models.kalman.filter.block import FilterBlock
-from leaguecast.models.kalman.scale import (
-    WIDEST,
-    known_through,
-    mean_of_known,
-    scaled_results,
-    scores,
-)
+from leaguecast.models.kalman.scale import WIDEST, mean_of_known, scaled_results, scores
 from leaguecast.numeric.arrays import Floats, Ints
 
 # Better sides take better shots, so a gap in shots stands for a wider one in goals.

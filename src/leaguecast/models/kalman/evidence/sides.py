@@ -5,7 +5,6 @@ with its last changes fading.
 """
 
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -41,13 +40,6 @@ _BY_RESULT, _BY_MARKET = 0.2, 1.6  # what makes a player's record in a match tha
 _CHANGE_HALF_LIFE = 10  # days in which half of a side's changes are undone
 _USUAL_HALF_LIFE = 900  # days without a sheet in which half of the usual side's edge is lost
 _SETTLING_IN = 42  # days into a season for which last season's players are still current
-
-
-class SelectedSides(NamedTuple):
-    """`[match, trait]` for one side of some matches. The side is the sum of the two."""
-
-    usual: Floats
-    change: Floats  # by the match's own sheet, or by what lingers of the last
 
 
 class TeamSheets:
@@ -97,11 +89,14 @@ class TeamSheets:
         found = (self.sheets.team[sheet] == team) & (self.sheets.day[sheet] <= day)
         return sheet, np.where(found, day - self.sheets.day[sheet], np.inf)
 
-    def selection(self, team: Ints, day: Ints) -> SelectedSides:
-        """The side that each team has, or is expected to have, on each day."""
+    def selection(self, team: Ints, day: Ints) -> tuple[Floats, Floats]:
+        """`[side, trait]` of each team's usual side on each day, and of the change from it.
+
+        That change is by the day's own sheet, or by what lingers of the last.
+        """
         sheet, age = self.latest(team, day)
         usual = self.usual[sheet] * 0.5 ** (age / _USUAL_HALF_LIFE)[:, None]
-        return SelectedSides(usual, self.change[sheet] * self._lingering(age)[:, None])
+        return usual, self.change[sheet] * self._lingering(age)[:, None]
 
     def _lingering(self, age: Floats) -> Floats:
         """The share of a sheet's changes that is expected to stand after so many days."""
@@ -112,9 +107,8 @@ class TeamSheets:
         """Whether sides are of one player, who is mostly not the last match's, as with pitchers."""
         firsts = self.sheets.player[self.sheets.start[self._by_team]]
         repeats = np.count_nonzero(np.diff(firsts) == 0)
-        return bool(
-            self.sheets.counted[-1] == 1 and 2 * repeats < len(firsts) - len(self.matches.teams)
-        )
+        chances = len(firsts) - len(self.matches.teams)
+        return bool(self.sheets.counted[-1] == 1 and 2 * repeats < chances)
 
     def chance_of(self, player: int, team: Ints, day: Ints | None) -> Floats:
         """A player's chance of being in each team's side on each day or, with none, usually."""
@@ -130,8 +124,7 @@ class TeamSheets:
         members = self.team == np.arange(len(self.matches.teams))[:, None]
         last, usual = ((members * each) @ self.edge for each in (self.in_last, self.share))
         lingering = self._lingering(self.latest(team, day)[1])[:, None]
-        total: Floats = lingering * last[team] + (1 - lingering) * usual[team]
-        return total
+        return np.asarray(lingering * last[team] + (1 - lingering) * usual[team])
 
     def results_since(self, team: Ints, day: Ints | int) -> Ints:
         """How many results each team has from a day on."""
@@ -145,8 +138,7 @@ class TeamSheets:
         matches = self.matches
         sheet, age = self.latest(sides_of(matches), matches.day)
         told = self.size_scale.clip(max=1) * self.coverage
-        known: Floats = np.where(age == 0, told[sheet], 0).mean(axis=0)
-        return known
+        return np.asarray(np.where(age == 0, told[sheet], 0).mean(axis=0))
 
     @cached_property
     def edge(self) -> Floats:
@@ -159,10 +151,8 @@ class TeamSheets:
         edge[:, : self.first_position] -= stand_in[: self.first_position]
         placed = np.flatnonzero(self.players.position >= 0)
         edge[placed, self.first_position + self.players.position[placed]] -= stand_in[EXPERIENCE]
-        scaled: Floats = (
-            edge * (self.size_scale[-1] * self.players.time / self.norms.time[0])[:, None]
-        )
-        return scaled
+        edge *= (self.size_scale[-1] * self.players.time / self.norms.time[0])[:, None]
+        return edge
 
     @cached_property
     def current(self) -> Bools:
@@ -172,8 +162,7 @@ class TeamSheets:
         settled = self.sheets.day[last_sheet] - _SETTLING_IN
         opening = np.append(-DAY_SPAN, openings)[np.searchsorted(openings, settled, "right")]
         since = np.maximum(opening, self.sheets.day[-1] - CURRENT_DAYS)
-        current: Bools = (self.team >= 0) & (self.last_day >= since)
-        return current
+        return np.asarray((self.team >= 0) & (self.last_day >= since))
 
     @cached_property
     def player_names(self) -> pl.Series:
@@ -266,12 +255,7 @@ def _outcomes(matches: Matches, teams: Ints, days: Ints, priced: bool) -> Floats
 
 def _missed(matches: Matches, teams: Ints, days: Ints) -> Ints:
     """For each sheet, how many matches its team has played since the last that had one."""
-    keys, _ = _results_by_team(matches)
-    sheet_keys = by_day(teams, days)
-    order = np.argsort(sheet_keys, kind="stable")
-    own = sheet_keys[order]
-    before_any = by_day(teams, np.full(len(days), -DAY_SPAN // 2))[order]
-    previous = np.maximum(np.append(before_any[0], own[:-1]), before_any)
-    missed = np.empty(len(days), np.int64)
-    missed[order] = np.searchsorted(keys, own) - np.searchsorted(keys, previous, "right")
-    return missed
+    keys, own = _results_by_team(matches)[0], by_day(teams, days)
+    earlier = np.sort(np.append(own, -DAY_SPAN))
+    previous = np.maximum(earlier[count_below(earlier, own) - 1], by_day(teams, -DAY_SPAN // 2))
+    return count_below(keys, own) - count_below(keys, previous + 1)

@@ -137,9 +137,8 @@ def _add_traits(
     weight: float = share * players.time[player]
     shrunk = weight / (players.statistics_count[player] + _STATISTICS_DOUBT)
     add(total[FIRST_STATISTIC:][: len(norms.weights)], shrunk, players.statistics[player])
-    total[RECORD] += (
-        weight * players.record[player, 0] / (players.record[player, 1] + _RECORD_DOUBT)
-    )
+    record = players.record[player, 0] / (players.record[player, 1] + _RECORD_DOUBT)
+    total[RECORD] += weight * record
     total[REGULARITY] += weight * squads.share[place]
     total[EXPERIENCE] += weight * players.experience[player]
     if players.position[player] >= 0:

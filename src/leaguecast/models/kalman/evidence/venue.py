@@ -3,16 +3,8 @@
 import numpy as np
 
 from leaguecast.matches.matches import DAY_SPAN, Matches
-from leaguecast.models.features import (
-    by_day,
-    count_below,
-    experience,
-    grounds,
-    remembered,
-    sides_of,
-    takes_place,
-    travel,
-)
+from leaguecast.models import features
+from leaguecast.models.features import by_day, count_below, remembered, sides_of, takes_place
 from leaguecast.models.kalman.evidence.part import Evidence, Features
 from leaguecast.models.kalman.filter.dynamics import YEAR, Effect, Process
 from leaguecast.numeric.arrays import Floats
@@ -57,7 +49,7 @@ class Grounds(Evidence):
 @remembered
 def _advantages(history: Matches, fixtures: Matches) -> Features:
     hosts = ~fixtures.neutral
-    home_km, away_km = travel(history, fixtures)
+    home_km, away_km = features.travel(history, fixtures)
     home_rest, away_rest = _rest(history, fixtures)
     return {
         "hosting": hosts.astype(float),
@@ -71,17 +63,15 @@ def _advantages(history: Matches, fixtures: Matches) -> Features:
 
 def _ground_experience(history: Matches, fixtures: Matches) -> Floats:
     # Where no ground is named, the host's own name stands in for it.
-    named = (grounds(history, fixtures) != fixtures.frame["home"]).fill_null(False).to_numpy()
+    named = (features.grounds(history, fixtures) != fixtures.frame["home"]).fill_null(False)
     if not named.any():
         return np.zeros(len(fixtures))
-    home, away = experience(history, fixtures)
-    familiar: Floats = named * (np.log1p(home) - np.log1p(away)) / np.log1p(_FAMILIAR)
-    return familiar
+    home, away = features.experience(history, fixtures)
+    return np.asarray(named.to_numpy() * (np.log1p(home) - np.log1p(away)) / np.log1p(_FAMILIAR))
 
 
 def _rest(history: Matches, fixtures: Matches) -> Floats:
     """`[home or away, fixture]`: the days since that side's last match."""
     listed = by_day(sides_of(history), history.day)[:, takes_place(history)]
     earlier, asked = np.sort(np.append(listed, -DAY_SPAN)), by_day(sides_of(fixtures), fixtures.day)
-    days: Floats = np.minimum(asked - earlier[count_below(earlier, asked) - 1], float(_RESTED))
-    return days
+    return np.asarray(np.minimum(asked - earlier[count_below(earlier, asked) - 1], float(_RESTED)))

@@ -142,9 +142,7 @@ class Belief:
         if compared is not None:
             parts = np.arange(PARTS)[:, None]
             average[parts, self.classes(compared) + parts] = 1 / len(compared)
-        state = State(
-            self.mean.copy(), cov, laws.variance, laws.rate, average, average @ cov.matrix
-        )
+        state = State(self.mean.copy(), cov, laws, average, average @ cov.matrix)
         trace = np.zeros((TRACED * len(rows.home) if traced else 0, size), cov.matrix.dtype)
         forecasts = Forecasts.blank(len(rows.home))
         learn(state, self.day, self.terms(rows), rows.seen, self.dynamics.tail, forecasts, trace)
@@ -178,20 +176,18 @@ class Belief:
 
         turn = _Turn(self, staying, len(joining), off_seasons)
         turn.admit(divisions[joining], left_with[joining], founding)
-        move = turn.move
-        opened = Belief(
-            self.dynamics,
+        opened = replace(
+            self,
             teams=np.concatenate([self.teams[staying], joining]),
-            mean=move.of(self.mean),
+            mean=turn.move.of(self.mean),
             cov=turn.covariance(self.cov),
-            day=self.day,
             season=self.season + off_seasons,
             settled=np.concatenate([self.settled[staying], np.zeros(len(joining), bool)]),
             division=np.concatenate([self.division[staying], divisions[joining]]),
             left_with=left_with,
             founding=founding,
         )
-        return opened, move
+        return opened, turn.move
 
 
 class Move(NamedTuple):

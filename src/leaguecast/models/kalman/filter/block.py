@@ -15,15 +15,14 @@ from typing import NamedTuple
 import numpy as np
 
 from leaguecast.matches.matches import Matches
-from leaguecast.models.features import known_before, running
+from leaguecast.models.features import known_before, known_through, running
 from leaguecast.models.kalman.filter.belief import Belief, Rows, Stint
 from leaguecast.models.kalman.filter.dynamics import Dynamics
 from leaguecast.models.kalman.filter.filter import Forecasts
 from leaguecast.models.kalman.filter.smoother import smoothed
 from leaguecast.models.kalman.filter.stints import check_size, first_divisions
-from leaguecast.models.kalman.scale import known_through
 from leaguecast.numeric.arrays import Bools, Floats, Ints
-from leaguecast.numeric.jit import inline, kernel
+from leaguecast.numeric.jit import kernel
 
 WILD = 25  # the most that one squared error counts for, in variances
 _BATCH = 100  # the fewest rows to filter between looks at which candidates are left
@@ -98,6 +97,12 @@ class Scorecard(NamedTuple):
     squares: Floats  # the sum of the squared errors over their variances, with the prior's share
     terms: Floats  # how many are in that sum
 
+    @classmethod
+    def of(cls, candidates: list[Candidate]) -> "Scorecard":
+        log_chance, scale, count = np.array([each[1:] for each in candidates], float).T.copy()
+        log_chance += count / 2 * np.log(count * scale)
+        return cls(np.ones(len(count), bool), log_chance, count * scale, count)
+
 
 class FilterBlock:
     """`weights` is `[run, row]`: each run's share before each row, and after the last.
@@ -114,10 +119,11 @@ class FilterBlock:
         rows: Rows,
         matches: Matches,
         stints: list[Stint],
-        earlier: Iterable["FilterBlock"] = (),
-        rates: bool = True,
+        earlier: Iterable["FilterBlock"],
+        rates: bool,
     ) -> None:
         self.candidates, self.rates = candidates, rates
+        self.dynamics = candidates[0].dynamics  # all have the same states, in the same places
         self.rows, self.matches, self.stints = rows, matches, stints
         self.runs, opening = [], (int(matches.day[0]), int(matches.season[0]))
         for candidate in candidates:
@@ -125,10 +131,10 @@ class FilterBlock:
             self.runs.append(Run(candidate, rows, Forecasts.blank(len(matches)), [prior]))
         chances = np.exp([[candidate.log_chance] for candidate in candidates])
         self.weights = np.tile(chances / chances.sum(), len(matches) + 1)
-        self._records = [_first_record(candidates)]  # at first, and then after each stint
+        self._cards = [Scorecard.of(candidates)]  # at first, and then after each stint
         for other in earlier:
             self._follow(other)
-        for stint in stints[len(self._records) - 1 :]:
+        for stint in stints[len(self._cards) - 1 :]:
             self._learn(stint)
         end = stints[-1].rows.stop if stints else 0
         self.weights[:, end:] = self.weights[:, [end]]
@@ -142,15 +148,15 @@ class FilterBlock:
             if own.rows.stop > alike or not own.equals(theirs):
                 break
             shared += 1
-        if shared >= len(self._records):
+        if shared >= len(self._cards):
             end = self.stints[shared - 1].rows.stop
-            self._records = other._records[: shared + 1]
+            self._cards = other._cards[: shared + 1]
             self.weights[:, : end + 1] = other.weights[:, : end + 1]
             for run, earlier in zip(self.runs, other.runs, strict=True):
                 run.follow(earlier, shared, end)
 
     def _learn(self, stint: Stint) -> None:
-        self._records.append(Scorecard._make(each.copy() for each in self._records[-1]))
+        self._cards.append(Scorecard._make(each.copy() for each in self._cards[-1]))
         for run in self.survivors:
             run.beliefs.append(run.last.opened(stint.season, stint.teams, stint.first_division)[0])
         for batch in self._batches(stint):
@@ -159,10 +165,9 @@ class FilterBlock:
             if len(self.runs) > 1:
                 errors = np.array([run.forecasts.error[batch] for run in self.runs])
                 variances = np.array([run.forecasts.error_variance[batch] for run in self.runs])
-                weights = np.empty(errors.shape)
                 day, hopeless = self.matches.day[batch], _hopeless(len(stint.teams), batch.start)
-                _judge(self._records[-1], day, errors, variances, hopeless, weights)
-                self.weights[:, batch.start + 1 : batch.stop + 1] = weights
+                chances = np.exp(_judge(self._cards[-1], day, errors, variances, hopeless))
+                self.weights[:, batch.start + 1 : batch.stop + 1] = chances / chances.sum(axis=0)
         for run in self.survivors:
             run.beliefs[-1] = run.last.closed(stint)
 
@@ -178,25 +183,19 @@ class FilterBlock:
             start = stop
 
     @property
-    def dynamics(self) -> Dynamics:
-        """One candidate's. All have the same states, in the same places."""
-        return self.runs[0].candidate.dynamics
-
-    @property
     def likeliest(self) -> Run:
         return self.runs[int(self.weights[:, -1].argmax())]
 
     @property
     def survivors(self) -> list[Run]:
         """The runs that have not been dropped."""
-        return list(compress(self.runs, self._records[-1].alive))
+        return list(compress(self.runs, self._cards[-1].alive))
 
     @cached_property
     def expected(self) -> Floats:
         """Each row's forecast from earlier days, without its offset."""
         weights = self.weights[:, known_before(self.matches, self.matches)]
-        expected: Floats = (weights * [run.forecasts.expected for run in self.runs]).sum(axis=0)
-        return expected
+        return np.asarray((weights * [run.forecasts.expected for run in self.runs]).sum(axis=0))
 
     @cached_property
     def doubt(self) -> Floats:
@@ -211,8 +210,7 @@ class FilterBlock:
     @cached_property
     def scale(self) -> Floats:
         """The runs' average scale, before each row and after the last."""
-        scale: Floats = (self.weights * [run.scale for run in self.runs]).sum(axis=0)
-        return scale
+        return np.asarray((self.weights * [run.scale for run in self.runs]).sum(axis=0))
 
     def belief(self, run: Run, season: int, teams: Ints) -> Belief:
         """What a run knows of these teams, after any off-season between its last row and them."""
@@ -236,16 +234,16 @@ class FilterBlock:
 
     def average(self, estimates: list[Estimate]) -> Estimate:
         """One estimate, from one by each of `survivors`."""
-        return mixed(self.weights[self._records[-1].alive, -1], estimates)
+        return mixed(self.weights[self._cards[-1].alive, -1], estimates)
 
     def ratings(self, hindsight: bool) -> Estimate:
         """`[side, row]`: the ratings after each row's day, as they stood or given every result."""
         through, estimates = known_through(self.matches), []
         for run in self.survivors if hindsight else self.runs:
             ratings = run.forecasts.ratings
-            mean, variance = (
-                smoothed(run.beliefs, self.rows, self.stints) if hindsight else ratings
-            ).T
+            if hindsight:
+                ratings = smoothed(run.beliefs, self.rows, self.stints)
+            mean, variance = ratings.T
             estimates.append(Estimate(mean, variance * run.scale[through]))
         return self.average(estimates) if hindsight else mixed(self.weights[:, through], estimates)
 
@@ -270,49 +268,29 @@ def _hopeless(teams: int, matches_seen: int) -> float:
     return float(np.clip(teams * _HOPELESS_PER_TEAM, *_HOPELESS_RANGE))
 
 
-def _first_record(candidates: list[Candidate]) -> Scorecard:
-    log_chance, scale, count = np.array([each[1:] for each in candidates], float).T.copy()
-    squares = count * scale
-    return Scorecard(
-        np.ones(len(count), bool), log_chance + count / 2 * np.log(squares), squares, count
-    )
-
-
 @kernel
 def _judge(
-    record: Scorecard,
-    day: Ints,
-    errors: Floats,
-    variances: Floats,
-    hopeless: float,
-    weights: Floats,
-) -> None:
-    """Add some rows to the record. `weights` gets the runs' shares after each day's last row."""
-    weights.fill(0)
+    card: Scorecard, day: Ints, errors: Floats, variances: Floats, hopeless: float
+) -> Floats:
+    """Add some rows to the card, and give each run's log odds beside the best after each.
+
+    They hold whatever the scale of the errors. A hopeless run is dropped at the end of a day.
+    """
+    logs = np.zeros(errors.shape)
     for row in range(len(day)):
-        for run in range(len(record.alive)):
+        best = -np.inf
+        for run in range(len(logs)):
             error, variance = errors[run, row], variances[run, row]
-            if record.alive[run] and not np.isnan(error):
-                usual = record.squares[run] / record.terms[run]
-                record.log_chance[run] -= np.log(variance) / 2
-                record.squares[run] += min(error**2 / variance, WILD * usual)
-                record.terms[run] += 1
-        if row == len(day) - 1 or day[row + 1] != day[row]:
-            _weigh(record, hopeless, weights[:, row])
-
-
-@inline
-def _weigh(record: Scorecard, hopeless: float, weights: Floats) -> None:
-    """Each run's chance of being right, whatever the scale of its errors. Drop the hopeless."""
-    best = -np.inf
-    for run in range(len(weights)):
-        weights[run] = record.log_chance[run] - record.terms[run] / 2 * np.log(record.squares[run])
-        if record.alive[run]:
-            best = max(best, weights[run])
-    total = 0.0
-    for run in range(len(weights)):
-        record.alive[run] &= weights[run] > best - hopeless
-        weights[run] = np.exp(weights[run] - best) if record.alive[run] else 0.0
-        total += weights[run]
-    for run in range(len(weights)):
-        weights[run] /= total
+            if card.alive[run] and not np.isnan(error):
+                usual = card.squares[run] / card.terms[run]
+                card.log_chance[run] -= np.log(variance) / 2
+                card.squares[run] += min(error**2 / variance, WILD * usual)
+                card.terms[run] += 1
+            misfit = card.terms[run] / 2 * np.log(card.squares[run])
+            logs[run, row] = card.log_chance[run] - misfit if card.alive[run] else -np.inf
+            best = max(best, logs[run, row])
+        ends_day = row == len(day) - 1 or day[row + 1] != day[row]
+        for run in range(len(logs)):
+            card.alive[run] &= not ends_day or logs[run, row] > best - hopeless
+            logs[run, row] = logs[run, row] - best if card.alive[run] else -np.inf
+    return logs

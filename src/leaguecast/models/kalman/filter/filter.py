@@ -9,7 +9,7 @@ import numpy as np
 
 from leaguecast.models.kalman.filter import covariance
 from leaguecast.models.kalman.filter.covariance import Covariance, add, combined
-from leaguecast.models.kalman.filter.dynamics import PARTS
+from leaguecast.models.kalman.filter.dynamics import PARTS, Laws
 from leaguecast.numeric.arrays import Floats, Ints
 from leaguecast.numeric.jit import inline, kernel
 
@@ -24,8 +24,7 @@ class State(NamedTuple):
 
     mean: Floats
     cov: Covariance
-    variance: Floats  # in the long run
-    rate: Floats  # of fading, a day
+    laws: Laws
     average: Floats  # [part, state]: each state's weight in the average side's class, and its form
     with_average: Floats  # [part, state]: each state's covariance with those two
 
@@ -69,11 +68,11 @@ def _fade(state: State, keep: Floats) -> None:
     """Keep a share of each state. The average side keeps the same shares as the last team."""
     for one in range(len(keep)):
         state.mean[one] *= keep[one]
-    covariance.fade(state.cov, keep, state.variance)
+    covariance.fade(state.cov, keep, state.laws.variance)
     for part in range(len(state.average)):
         kept, with_average = keep[part - PARTS], state.with_average[part]
         for one in range(len(keep)):
-            fresh = state.variance[one] * (1 - keep[one] ** 2) * state.average[part, one]
+            fresh = state.laws.variance[one] * (1 - keep[one] ** 2) * state.average[part, one]
             with_average[one] = with_average[one] * keep[one] * kept + fresh
 
 
@@ -144,7 +143,7 @@ def learn(
     with_match, work = np.empty(len(state.mean)), np.empty(len(state.mean))
     first: Any = np.int64(0)  # for a plain 0, Numba would compile the steps twice
     while first < len(seen.day):
-        _fill_kept(max(seen.day[first] - day, 0), state.rate, work)
+        _fill_kept(max(seen.day[first] - day, 0), state.laws.rate, work)
         _fade(state, work)
         day, end = max(day, seen.day[first]), _forecast_day(state, terms, seen, first, found)
         for match in range(first, end):
@@ -163,6 +162,8 @@ def learn(
             found.error[match], found.error_variance[match] = error, variance
             error = discounted(error, variance, tail)
             _update(state, states, coefficients, with_match, error, variance)
+            if state.cov.in_use[0] == len(state.cov.waiting):
+                covariance.settle(state.cov)
             if len(trace):
                 add(trace[2 * first + match], 1 / np.sqrt(variance), with_match)
         if len(state.average):

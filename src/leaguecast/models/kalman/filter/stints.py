@@ -6,7 +6,7 @@ import polars as pl
 from leaguecast.errors import LeaguecastError
 from leaguecast.limits import MAX_ACTIVE_TEAMS
 from leaguecast.matches.matches import Matches
-from leaguecast.models.features import remembered
+from leaguecast.models.features import known_through, remembered, sides_of
 from leaguecast.models.kalman.filter.belief import Stint
 from leaguecast.numeric.arrays import Ints
 
@@ -14,12 +14,11 @@ from leaguecast.numeric.arrays import Ints
 @remembered
 def stints(matches: Matches, end: int) -> list[Stint]:
     """The first `end` rows by season. A match held over joins the season that has overtaken it."""
-    day = matches.day[:end]
-    last_of_day = np.searchsorted(day, day, "right") - 1
+    last_of_day = known_through(matches)[:end].clip(max=end) - 1
     season = np.maximum.accumulate(matches.season[:end])[last_of_day]
     is_first = np.diff(season, prepend=-1) > 0
     seasons, number = season[is_first], is_first.cumsum() - 1
-    sides, has_result = np.array([matches.home, matches.away])[:, :end], matches.played[:end]
+    sides, has_result = sides_of(matches)[:, :end], matches.played[:end]
     listed = matches.active[seasons]  # [stint, team]
     played = np.zeros_like(listed)
     listed[number, sides] = played[number[has_result], sides[:, has_result]] = True
@@ -37,11 +36,12 @@ def stints(matches: Matches, end: int) -> list[Stint]:
 
 
 def _main_divisions(matches: Matches, rows: slice) -> Ints:
-    """For every team, the division of most of its matches in some rows."""
+    """For every team, the division of most of its matches in some rows; 0 if there is only one."""
+    if matches.in_competition.all():
+        return np.zeros(len(matches.teams), np.int64)
     division = _divisions(matches)[rows]
     appearances = np.zeros((len(matches.teams), division.max() + 1), int)
-    if division.any():
-        np.add.at(appearances, ([matches.home[rows], matches.away[rows]], division), 1)
+    np.add.at(appearances, ([matches.home[rows], matches.away[rows]], division), 1)
     return np.asarray(appearances.argmax(axis=1))
 
 
@@ -59,8 +59,6 @@ def first_divisions(matches: Matches, season: int) -> Ints:
 @remembered
 def _divisions(matches: Matches) -> Ints:
     """A number for each row's competition. The chosen one's is 0."""
-    if matches.in_competition.all():
-        return np.zeros(len(matches), np.int64)
     names = matches.frame["competition"]
     in_order = pl.Enum(names.drop_nulls().unique(maintain_order=True))
     numbers = names.cast(in_order).to_physical().cast(pl.Int64).fill_null(0).to_numpy()

@@ -113,12 +113,8 @@ def _play(
             draw_goals(rates[side], run_keys, draws.keys[3 * match + side], goals[side])
         rho, key = fixtures.rho[shared_row(rows[match])], draws.keys[3 * match + 2]
         for run in range(len(run_keys)):
-            host, guest, scored, conceded = (
-                rates[0, run],
-                rates[1, run],
-                goals[0, run],
-                goals[1, run],
-            )
+            host, guest = rates[0, run], rates[1, run]
+            scored, conceded = goals[0, run], goals[1, run]
             shape = (host if scored == 0 else f32(-1)) * (guest if conceded == 0 else f32(-1))
             low = (scored <= f32(1)) & (conceded <= f32(1))
             flips = low & (uniform(bits(run_keys[run], key)) < rho * shape)

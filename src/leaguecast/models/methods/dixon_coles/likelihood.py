@@ -116,9 +116,8 @@ def _slopes(estimates: Floats, games: Games) -> tuple[float, Floats, Floats]:
             at_home = hosted[game] * (side == 0)
             by_rate = 0.0 if goals[side] else estimates[rho] * by_rho
             log_rate = estimates[level] + estimates[attack] - estimates[defence]
-            likelihood += w * (
-                goals[side] * (log_rate + at_home * estimates[hosting]) - rates[side]
-            )
+            log_rate += at_home * estimates[hosting]
+            likelihood += w * (goals[side] * log_rate - rates[side])
             slope = w * (goals[side] - rates[side] + by_rate)
             curve, cross = w * (rates[side] + 2 * by_rate**2), w * by_rate * by_rho
             # The estimates in this side's log rate, in their order, and what each is multiplied by.

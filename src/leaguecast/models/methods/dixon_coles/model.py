@@ -10,6 +10,7 @@ from typing import ClassVar
 
 import numpy as np
 import polars as pl
+import scipy
 from scipy.linalg.lapack import dpotrs
 
 from leaguecast.matches.matches import Matches
@@ -71,6 +72,7 @@ class _Strengths:
         self, matches: Matches, rows: Ints, values: Values, near: "_Strengths | None"
     ) -> None:
         decay, self.shrinkage, size = values["decay"], values["shrinkage"], len(matches.teams)
+        self.precision = max(self.shrinkage, _LEAST_PRECISION)
         age = (matches.day[rows[-1:]] - matches.day[rows]).astype(float)
         kept = np.count_nonzero(decay * age <= -math.log(_LEAST_WEIGHT))
         recent = slice(len(rows) - kept, None)
@@ -96,7 +98,7 @@ class _Strengths:
         block = self.maximum.information[:-3, :-3]
         inverse = np.zeros((len(block) + 1,) * 2)
         if len(block):
-            factor = cholesky(block, max(self.shrinkage, _LEAST_PRECISION))
+            factor = cholesky(block, self.precision)
             inverse[:-1, :-1] = dpotrs(factor, np.eye(len(block)), lower=True)[0]
         return inverse
 
@@ -104,10 +106,7 @@ class _Strengths:
         """Of strengths, by their index in `estimates`, with the league's figures taken as known."""
         one, other = self.place[first], self.place[second]
         unseen = (first == second) & (one < 0)
-        covariance: Floats = self._inverse[one, other] + unseen / max(
-            self.shrinkage, _LEAST_PRECISION
-        )
-        return covariance
+        return np.asarray(self._inverse[one, other] + unseen / self.precision)
 
     def outlook(
         self, fixtures: Matches, rows: Ints | slice, shift: Floats
@@ -138,8 +137,7 @@ class _Strengths:
         attack, defence, level = self.relative_to(teams)
         goals = np.exp(level + np.stack([attack, -defence]))
         scored, conceded = goals.clip(LOWEST_RATE, HIGHEST_RATE)
-        margin: Floats = scored - conceded
-        return margin
+        return np.asarray(scored - conceded)
 
 
 class FittedDixonColes(Fitted):
@@ -169,9 +167,8 @@ class FittedDixonColes(Fitted):
 
     def summary(self) -> dict[str, float | str]:
         strengths, games = self.strengths, self.strengths.games
-        goals = np.stack([games.home_goals, games.away_goals]).astype(int)
-        log_factorial = np.log(np.arange(goals.max(initial=0) + 1).clip(1)).cumsum()
-        constant = float(log_factorial[goals].sum(axis=0) @ games.weight)
+        goals = np.stack([games.home_goals, games.away_goals])
+        constant = float(scipy.special.gammaln(goals + 1).sum(axis=0) @ games.weight)
         return {
             "matches": len(strengths.rows),
             "level": strengths.relative_to(self.rated_teams)[2],
@@ -185,8 +182,8 @@ class FittedDixonColes(Fitted):
         return self._latest.rating(competing(self.matches, season))
 
     def _outlook(self, fixtures: Matches) -> tuple[Floats, Floats, Floats]:
-        home, away = self.model.shift(self.matches, fixtures)
-        return self.strengths.outlook(fixtures, slice(None), home - away)
+        shift = np.subtract(*self.model.shift(self.matches, fixtures))
+        return self.strengths.outlook(fixtures, slice(None), shift)
 
     def distribution(self, fixtures: Matches) -> CorrectedGoals:
         return corrected_goals(*self._outlook(fixtures))

@@ -11,10 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from leaguecast.matches.matches import Matches
-from leaguecast.models.distributions import Distribution
+from leaguecast.models.distributions import Distribution, win_expectancy
 from leaguecast.models.methods.nested_poisson.elo import change
 from leaguecast.models.parts.goal_counts import HIGHEST_RATE, LOWEST_RATE, draw_goals
-from leaguecast.models.parts.logistic_margin import win_expectancy
 from leaguecast.models.sampler import (
     Draws,
     KernelSampler,
@@ -184,11 +183,8 @@ def _play(state: EloRuns, rows: Ints, draws: Draws, home: Ints, away: Ints) -> N
             rates[run] = _second_rate(work[_REPLY, run], work[_STEP, run], first[run])
         draw_goals(rates, run_keys, draws.keys[2 * match + 1], second)
         for run in range(runs):
-            leader, other, home_leads = (
-                i32(first[run]),
-                i32(second[run]),
-                work[_HOME_LEADS, run] > 0,
-            )
+            leader, other = i32(first[run]), i32(second[run])
+            home_leads = work[_HOME_LEADS, run] > 0
             scored[run] = leader if home_leads else other
             conceded[run] = other if home_leads else leader
         _observe(state, rows[match], scored, conceded)

@@ -10,13 +10,13 @@ import polars as pl
 from leaguecast.errors import LeaguecastError, suggest
 from leaguecast.leagues.names import find_team
 from leaguecast.matches.matches import Matches
+from leaguecast.models.distributions import win_expectancy
 from leaguecast.models.features import result_arrays
 from leaguecast.models.methods.nested_poisson.elo import AVERAGE, rate
 from leaguecast.models.methods.nested_poisson.goals import NestedGoals, NestedSampler
 from leaguecast.models.methods.nested_poisson.regressions import Regressions
 from leaguecast.models.parameters import Parameter
 from leaguecast.models.parts.goal_counts import require_goals
-from leaguecast.models.parts.logistic_margin import win_expectancy
 from leaguecast.models.protocol import Fitted, Model
 from leaguecast.numeric.arrays import Bools, Floats, Ints
 
@@ -70,21 +70,17 @@ class FittedNested(Fitted):
         self.closing = np.full((len(matches.seasons), len(matches.teams)), AVERAGE)
         home, away = self._bonuses(matches)
         k, carry_over = self._k(matches), float(values["carry_over"])
-        self.elo = rate(
-            result_arrays(matches), home - away, k, self.slope, carry_over, self.closing
-        )
+        results = result_arrays(matches)
+        self.elo = rate(results, home - away, k, self.slope, carry_over, self.closing)
 
     def _check_stages(self) -> None:
         """Refuse a weight for a stage that neither the matches nor the league's brackets have."""
         matches = self.matches
-        for key in self.model.overrides:
-            if key.startswith("k."):
-                rounds = {tie.round for ties in matches.league.brackets.values() for tie in ties}
-                known = sorted({*matches.frame["stage"].unique(), *filter(None, rounds)})
-                if key[2:] not in known:
-                    raise LeaguecastError(
-                        f"{key}: there is no such stage.{suggest(key[2:], known)}"
-                    )
+        for stage in [key[2:] for key in self.model.overrides if key.startswith("k.")]:
+            rounds = {tie.round for ties in matches.league.brackets.values() for tie in ties}
+            known = sorted({*matches.frame["stage"].unique(), *filter(None, rounds)})
+            if stage not in known:
+                raise LeaguecastError(f"k.{stage}: there is no such stage.{suggest(stage, known)}")
 
     def _k(self, fixtures: Matches) -> Floats:
         values, finals = self.values, fixtures.finals
@@ -148,6 +144,5 @@ class FittedNested(Fitted):
         fits[:, :6:2] -= AVERAGE * fits[:, 1:6:2]  # on the rating itself, as published
         names = pl.Series(self.matches.teams).gather(teams)
         columns = {"team": names, "matches": count, "own_weight": weight}
-        return {
-            "regressions": pl.DataFrame(columns | dict(zip(_COEFFICIENTS, fits.T, strict=True)))
-        }
+        columns |= zip(_COEFFICIENTS, fits.T, strict=True)
+        return {"regressions": pl.DataFrame(columns)}

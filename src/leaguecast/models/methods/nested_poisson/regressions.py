@@ -54,11 +54,8 @@ class Regressions:
         first = (known - 1000).clip(0)
         goals = self.goals_so_far[known] - self.goals_so_far[first]
         mean = (goals + 20 * USUAL_GOALS) / (2 * (known - first) + 20)
-        centred = (
-            _USUAL_SLOPES - _LEVELS * np.roll(_USUAL_SLOPES, -1) * self.values["home_advantage"] / 2
-        )
-        coefficients: Floats = np.log(mean)[:, None] * _LEVELS + centred
-        return coefficients
+        by_hosting = np.roll(_USUAL_SLOPES, -1) * self.values["home_advantage"] / 2
+        return np.asarray((np.log(mean)[:, None] - by_hosting) * _LEVELS + _USUAL_SLOPES)
 
     def _newcomer(self, season: Ints, known: Ints) -> Floats:
         """The fits of earlier seasons' expansion clubs, or the league's level if there are none."""
@@ -143,19 +140,11 @@ def _fit(table: Floats, first: Ints, end: Ints, priors: Floats, weight: Floats) 
             response = _CONCEDED if regression == 1 else _SCORED
             prior = (priors[span, at], priors[span, at + 1], priors[span, 6] if nested else 0.0)
             own = _newton(rows, response, nested, prior, 0.0)
-            if not _is_near(own, prior):
+            level, slope, reply = own[0] - prior[0], own[1] - prior[1], own[2] - prior[2]
+            if not (abs(level) < _REACH[0] and abs(slope) < _REACH[1] and abs(reply) < _REACH[2]):
                 own = _newton(rows, response, nested, prior, 1.0)
             if np.isnan(own[0]):
                 continue
             for term in range(3 if nested else 2):
                 fits[span, at + term] += weight[span] * (own[term] - prior[term])
     return fits
-
-
-@inline
-def _is_near(own: tuple[float, float, float], prior: tuple[float, float, float]) -> bool:
-    """Whether a fit has settled within reach of its prior."""
-    near = True
-    for term in range(3):
-        near &= abs(own[term] - prior[term]) < _REACH[term]
-    return near

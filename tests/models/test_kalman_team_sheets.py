@@ -350,7 +350,7 @@ def test_the_last_pitcher_is_not_expected_to_start_the_next_match():
     }
     sides = lc.fit(read(None, MATCHES.with_columns(**pitchers))).filters.evidence["sheets"].sides
     last = sides.sheets.day[-1]
-    today, tomorrow = sides.selection(np.zeros(2, int), np.array([last, last + 1])).change
+    today, tomorrow = sides.selection(np.zeros(2, int), np.array([last, last + 1]))[1]
     assert today.any()
     assert not tomorrow.any()
 

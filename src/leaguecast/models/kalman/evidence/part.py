@@ -25,7 +25,7 @@ from leaguecast.numeric.arrays import Floats, Ints
 Features = dict[str, Floats]
 
 
-class Reading(NamedTuple):
+class MarginReading(NamedTuple):
     """What each match showed of the gap between its sides."""
 
     margin: Floats
@@ -76,7 +76,7 @@ class Evidence:
         """How much these teams have of any features that last, and so count in their ratings."""
         return {}
 
-    def revise(self, reading: Reading) -> Reading:
+    def revise(self, reading: MarginReading) -> MarginReading:
         """Allow for what this evidence says of how each result came about."""
         return reading
 
@@ -169,7 +169,7 @@ class Filters:
         self.recent.appendleft(block)
         return block
 
-    def margin_block(self, owner: Evidence, teams: Dynamics, reading: Reading) -> FilterBlock:
+    def margin_block(self, owner: Evidence, teams: Dynamics, reading: MarginReading) -> FilterBlock:
         """A block that rates the teams by one part's reading, as all the other parts revise it."""
         for part in self.evidence.values():
             reading = reading if part is owner else part.revise(reading)

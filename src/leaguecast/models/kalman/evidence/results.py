@@ -3,7 +3,7 @@
 import numpy as np
 
 from leaguecast.models.kalman import priors
-from leaguecast.models.kalman.evidence.part import Evidence, Filters, Layer, Reading
+from leaguecast.models.kalman.evidence.part import Evidence, Filters, Layer, MarginReading
 from leaguecast.numeric.arrays import Floats, Ints
 
 
@@ -11,7 +11,7 @@ class Results(Evidence):
     name = "results"
 
     def learn(self, filters: Filters) -> None:
-        reading = Reading(filters.seen.margin, np.ones(len(self.matches)))
+        reading = MarginReading(filters.seen.margin, np.ones(len(self.matches)))
         self.block = filters.margin_block(self, priors.strength(self.values), reading)
 
     def layers(self, earlier: list[Layer], gain: Floats, known: Ints) -> list[Layer]:

@@ -8,7 +8,7 @@ import polars as pl
 from leaguecast.matches.matches import Matches
 from leaguecast.models.kalman.evidence.news import News
 from leaguecast.models.kalman.evidence.odds import Odds
-from leaguecast.models.kalman.evidence.part import Evidence, Features, Reading
+from leaguecast.models.kalman.evidence.part import Evidence, Features, MarginReading
 from leaguecast.models.kalman.evidence.sides import TRAITS, TeamSheets
 from leaguecast.models.kalman.evidence.squads import RESERVE
 from leaguecast.models.kalman.filter.dynamics import Effect, Guess, Process
@@ -60,7 +60,7 @@ class Sheets(Evidence):
         usual += self.news.change(self.news.moves, team, in_time)
         return dict(zip(self.sides.names, usual.T, strict=True))
 
-    def revise(self, reading: Reading) -> Reading:
+    def revise(self, reading: MarginReading) -> MarginReading:
         """Known sides explain some of what would be taken for a change of form."""
         caution = self.values["sheets_caution"] ** self.sides.known
         return reading._replace(noise_sd=reading.noise_sd * caution)

@@ -8,7 +8,7 @@ import numpy as np
 from leaguecast.matches.matches import Matches
 from leaguecast.models.features import NO_TRUST, known_through, remembered, running
 from leaguecast.models.kalman import priors
-from leaguecast.models.kalman.evidence.part import Evidence, Filters, Layer, Reading
+from leaguecast.models.kalman.evidence.part import Evidence, Filters, Layer, MarginReading
 from leaguecast.models.kalman.filter.block import FilterBlock
 from leaguecast.models.kalman.scale import WIDEST, mean_of_known, scaled_results, scores
 from leaguecast.numeric.arrays import Floats, Ints
@@ -33,12 +33,14 @@ class Shots(Evidence):
     name = "shots"
     block: FilterBlock | None = None
 
-    def revise(self, reading: Reading) -> Reading:
+    def revise(self, reading: MarginReading) -> MarginReading:
         earned, _, sent_off = _play(self.matches)
         counted = ~np.isnan(earned)
         luck = np.where(counted, reading.margin - earned, 0)
         margin = reading.margin - self.values["shots_weight"] * luck - sent_off
-        return Reading(margin, reading.noise_sd * np.where(counted, self.values["shots_noise"], 1))
+        return MarginReading(
+            margin, reading.noise_sd * np.where(counted, self.values["shots_noise"], 1)
+        )
 
     def learn(self, filters: Filters) -> None:
         """Where a match has no shots at goal, its score stands in for them."""
@@ -47,7 +49,7 @@ class Shots(Evidence):
         if not counted[: filters.end].any():
             return
         margin = np.where(counted, chances, filters.seen.margin) - sent_off
-        reading = Reading(margin, np.where(counted, self.values["chances_noise"], 1))
+        reading = MarginReading(margin, np.where(counted, self.values["chances_noise"], 1))
         usual, form_sd = priors.strength(self.values), self.values["chances_form_sd"]
         teams = replace(
             usual,

@@ -11,6 +11,7 @@ import os
 import shutil
 import sys
 from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext, suppress
 from itertools import islice
 from pathlib import Path, PurePosixPath, PureWindowsPath
@@ -21,6 +22,8 @@ from leaguecast.workspace.lock import LOCK, locked
 
 MANIFEST = ".leaguecast.json"
 _DRAFT = ".leaguecast.part"
+_OWN_FILES = (MANIFEST, _DRAFT, LOCK)
+_DELETERS = 16  # threads, as each file that is deleted may wait on the disk
 _SPARE = ".{}.leaguecast-spare"  # the copy's name, beside the site, while it is not standing in
 _NOTHING = "no file"
 _MOST_ENTRIES = 50_000  # a larger folder is somebody's home, not a site
@@ -103,18 +106,18 @@ def _clear_spare(site: Path) -> None:
     spare = site.with_name(_SPARE.format(site.name))
     if spare.is_symlink() or not spare.is_dir():
         return
-    written = _read_manifest(spare)
+    written, unwanted = _read_manifest(spare), []
     for path in [each for each in spare.rglob("*") if each.is_symlink() or not each.is_dir()]:
-        name, own = path.relative_to(spare).as_posix(), path.lstat()
-        if name == MANIFEST:
-            continue
+        name, saved = path.relative_to(spare).as_posix(), path.lstat().st_mtime
         twin = site / name
-        newer = not twin.is_symlink() and (not twin.exists() or own.st_mtime > twin.stat().st_mtime)
-        if newer and name not in (_DRAFT, LOCK) and not _is_ours(spare, name, written):
+        newer = not twin.is_symlink() and (not twin.exists() or saved > twin.stat().st_mtime)
+        if newer and name not in _OWN_FILES and not _is_ours(spare, name, written):
             twin.parent.mkdir(parents=True, exist_ok=True)
             path.replace(twin)
-        else:
-            path.unlink()
+        elif name != MANIFEST:  # which goes last, as it tells what is ours
+            unwanted.append(path)
+    with ThreadPoolExecutor(_DELETERS) as pool:
+        list(pool.map(Path.unlink, unwanted))
     shutil.rmtree(spare)
 
 
@@ -135,7 +138,7 @@ def _stays_inside(name: str) -> bool:
     path = PurePosixPath(name)
     plain = path.as_posix() == name and "\\" not in name and "\0" not in name
     relative = bool(path.parts) and ".." not in path.parts and not PureWindowsPath(name).anchor
-    return plain and relative and name not in (MANIFEST, _DRAFT, LOCK)
+    return plain and relative and name not in _OWN_FILES
 
 
 def _is_ours(site: Path, name: str, written: Written) -> bool:

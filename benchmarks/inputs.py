@@ -5,16 +5,17 @@ import polars as pl
 
 import leaguecast as lc
 
+SPORTS = {"nba": "shots", "wnba": "shots", "mlb": "goals"}  # where a preset does not say
+
 
 def history(league: str, seasons: int, unplayed: float = 0.5) -> pl.DataFrame:
     """Seasons up to 2025, all in its format. A longer history ends in a shorter one's matches."""
-    frames = []
-    for year in range(2026 - seasons, 2026):
-        frame = lc.invent(
-            league, [2025], unplayed=unplayed * (year == 2025), seed=year
-        ).matches.frame
+    frames, last = [], 2026 if league == "world-cup" else 2025
+    for year in range(last + 1 - seasons, last + 1):
+        left, sport = unplayed * (year == last), SPORTS.get(league)
+        frame = lc.invent(league, [last], unplayed=left, sport=sport, seed=year).matches.frame
         label = f"{year}-{(year + 1) % 100:02}" if "-" in frame["season"][0] else str(year)
-        moved = pl.col("date").dt.offset_by(f"{year - 2025}y")
+        moved = pl.col("date").dt.offset_by(f"{year - last}y")
         frames.append(frame.with_columns(moved, season=pl.lit(label)))
     return pl.concat(frames, how="diagonal")
 

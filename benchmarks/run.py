@@ -1,6 +1,6 @@
 """The benchmarks: `run.py [PART...]`, where a part is the name of a module in this folder.
 
-With none, it runs the usual parts. `commands`, which times every command, is not among them.
+With none, it runs the usual parts. `commands` and `presets`, which are slow, are not among them.
 """
 
 import os

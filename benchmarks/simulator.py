@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy_baseline
+from inputs import SPORTS
 from timing import process, seconds, target
 
 import leaguecast as lc
@@ -22,8 +23,8 @@ TARGETS = [
     ("nba", "afl", 4),
     ("nhl", "afl", 4),
     *((league, "soccer", 4) for league in ("bundesliga", "serie-a", "ligue-1", "a-league")),
-    *((league, "soccer", 4) for league in ("wsl", "nwsl")),
-    *((league, "afl", 4) for league in ("aflw", "nrlw", "wnba", "mlb")),
+    *((league, "soccer", 4) for league in ("wsl", "nwsl", "laliga", "championship")),
+    *((league, "afl", 4) for league in ("aflw", "nrlw", "qcup", "wnba", "mlb")),
     *((league, "afl", 4) for league in ("six-nations", "super-rugby", "premiership-rugby")),
     *((league, "soccer", 4) for league in ("scotland", "champions-league", "world-cup")),
 ]
@@ -35,12 +36,12 @@ OTHERS = [
 RUNS = 2_000_000  # of an AFL season
 SLOWER = {"mls": 4, "epl": 2, "nfl": 8, "nba": 10, "nhl": 10, "scotland": 4}  # so, fewer runs
 SLOWER |= {"champions-league": 8, "world-cup": 8, "mlb": 25}
-SLOWER |= dict.fromkeys(("bundesliga", "serie-a", "ligue-1", "wnba"), 4)
+SLOWER |= dict.fromkeys(("bundesliga", "serie-a", "ligue-1", "laliga", "championship", "wnba"), 4)
 
 
 def pre_season(league: str, model: str) -> lc.Fitted:
     years = {"world-cup": [2022, 2026], "champions-league": [2024, 2025]}.get(league)
-    sport = {"nba": "shots", "wnba": "shots", "mlb": "goals"}.get(league)
+    sport = SPORTS.get(league)
     invented = lc.invent(league, years or range(2021, 2026), unplayed=1, sport=sport, seed=5)
     return lc.fit(invented.matches, model)
 

@@ -19,8 +19,8 @@ from leaguecast.simulation.forced import NO_MEETING, NO_OVERTIME, Forced, correc
 from leaguecast.simulation.outsiders import shift_margins
 from leaguecast.simulation.tallies import PlayedBlock, Tallies, TallyPlan, count
 
-_MOST_CELLS = 8_000_000  # runs in a block, times the matches and totals of each
-_MOST_RUNS, _BALANCE = 16_384, 140_000
+_CELLS = 5_000_000  # runs in a block, times the matches and totals of each
+_MOST_RUNS = 16_384
 _EVEN = np.full((1, _MOST_RUNS), 0.5, np.float32)
 _KEPT_BYTES = 30 * 2**20
 
@@ -52,8 +52,7 @@ class Job:
     @cached_property
     def block_size(self) -> int:
         """A large block spends less time in Python, and a small one stays in the cache."""
-        cells = self.matches + self.standings.totals_kept
-        most = min(_BALANCE / cells**0.5, _MOST_CELLS / cells)
+        most = _CELLS // (self.matches + self.standings.totals_kept)
         # Rows a power of two apart would compete for the same cache sets.
         return int(np.clip(most // 128 * 128, 128, _MOST_RUNS)) - 64
 

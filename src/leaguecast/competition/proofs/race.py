@@ -137,9 +137,10 @@ class Race:
         for row in np.flatnonzero(weights.any(axis=0)):
             weight = weights[:, [row]]
             terms += weight * totals[team, row] - np.abs(weight) * swings[team, row, np.newaxis]
-        least = terms[: len(self.rivals)] + terms[len(self.rivals) :]  # [rival, season]
-        worst = least[:, (least > 0).sum(axis=0).argmax()].copy()
-        return search.is_met_by(worst, self.goal)
+        counts = terms[: len(self.rivals)] + terms[len(self.rivals) :] > 0  # [rival, season]
+        is_ahead = counts[:, counts.sum(axis=0).argmax()] != self.goal.above
+        ahead = np.bincount(self.goal.group[is_ahead], minlength=len(self.goal.contenders))
+        return search.is_met_with(self.goal, ahead)
 
     def counter(self, results: Bools, free: Bools, work: Work) -> Counter | None:
         """None if the claim holds whenever each match has one of its `results[match, result]`.

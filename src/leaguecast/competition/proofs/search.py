@@ -121,15 +121,6 @@ def solutions(
         done, room = count, room * BATCH_GROWTH
 
 
-def is_met_by(gaps: Ints, goal: Goal) -> bool:
-    """Whether a goal is met by the gaps that are positive."""
-    no_matches, no_entries = np.zeros((0, 1), bool), np.zeros(0, np.int64)
-    settled = Gaps(gaps, np.zeros(1, np.int64), no_entries, no_entries.reshape(0, 1))
-    signs = ONE_SIGN[np.where(gaps > 0, POSITIVE, ANY)]
-    found = solutions(settled, goal, signs, no_matches, no_matches[:, 0], Work(_LONGEST_SEARCH))
-    return next(found, None) is not None
-
-
 @kernel
 def _search(
     gaps: Gaps, goal: Goal, dropped: Ints, is_distinct: Bools, limit: int, found: Ints
@@ -275,6 +266,12 @@ def _is_met(goal: Goal, state: _State, surely: bool) -> bool:
         if surely and not (dropped[rival, NEGATIVE] and dropped[rival, ANY]):
             counts = False
         ahead[group] += counts != goal.above
+    return is_met_with(goal, ahead)
+
+
+@inline
+def is_met_with(goal: Goal, ahead: Ints) -> bool:
+    """Whether the goal is met, with so many of each group's teams ahead of the team."""
     better = 0
     for group in range(len(ahead)):
         better += min(max(ahead[group] - goal.safe, 0), goal.contenders[group])

@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from leaguecast.errors import LeaguecastError, warn
+from leaguecast.feeds.addresses import fetch_address
 from leaguecast.feeds.cache import has_lineups
-from leaguecast.feeds.evidence import sheets_within, with_players
+from leaguecast.feeds.download import FRESH, fetch
+from leaguecast.feeds.lineups import fetch_lineups, sheets_within, with_players
 from leaguecast.leagues.league import League
 from leaguecast.leagues.load import LeagueLike, load_league
 from leaguecast.matches.matches import DateLike, Matches
@@ -16,7 +18,7 @@ from leaguecast.reading.account import Account
 from leaguecast.reading.findings import Problem, Reading
 from leaguecast.reading.futures import with_futures
 from leaguecast.reading.grammar.headings import key
-from leaguecast.reading.lineups.columns import point_out_team_sheets
+from leaguecast.reading.lineups.rows import point_out_team_sheets
 from leaguecast.reading.options import Answers, Options, Settings, settings_in
 from leaguecast.reading.questions import answers_beside, chooser, save
 from leaguecast.reading.read import Sources, examine, listed, options_for
@@ -82,10 +84,9 @@ def read_matches(
         >>> lc.read_matches(results, league="soccer").frame.select("home", "home_score").row(0)
         ('Lion', 3)
     """
+    league = load_league(league)
     options = _options(competition, start, columns, date_order, time_zone, sheet, season_starts)
-    request = _Request(
-        sources, load_league(league), prefer, lineups, news, futures, answers, options
-    )
+    request = _Request(sources, league, prefer, lineups, news, futures, [answers, options])
     matches, reading = request.read()
     while request.ask(reading):
         matches, reading = request.read()
@@ -136,10 +137,9 @@ def check(
         >>> account.columns.select("column", "used_as").rows()
         [('Date', 'date'), ('Match', 'teams'), ('Ref', None)]
     """
+    league = load_league(league)
     options = _options(competition, start, columns, date_order, time_zone, sheet, season_starts)
-    request = _Request(
-        sources, load_league(league), prefer, lineups, news, futures, answers, options
-    )
+    request = _Request(sources, league, prefer, lineups, news, futures, [answers, options])
     matches, reading = request.read()
     request.add_answers_to_messages(reading)
     return Account(matches, reading)
@@ -161,25 +161,20 @@ class _Request:
     news: str | Sequence[str] | None
     futures: Sources
     answers: Answers
-    options: Settings
 
     def __post_init__(self) -> None:
         """Put files in the place of web addresses, and of what is left to the league's feeds."""
-        given = listed(self.lineups)
+        league, given = self.league, listed(self.lineups)
         asked_for_sheets = any(_is_word(source, DOWNLOAD) for source in given)
         from_feeds = not listed(self.sources)
         if from_feeds:
-            from leaguecast.feeds.download import FRESH, fetch
-
-            start = options_for(self._files, [*settings_in(self.answers), self.options]).start
-            self.sources = fetch(self.league, start=start, max_age=FRESH)
+            start = options_for(self._files, list(settings_in(self.answers))).start
+            self.sources = fetch(league, start=start, max_age=FRESH)
         self.sources, self.prefer = _on_this_machine([self.sources, self.prefer])
         self.futures = _on_this_machine(self.futures)
         self.lineups = _on_this_machine([each for each in given if not _is_word(each, DOWNLOAD)])
-        if asked_for_sheets or (from_feeds and has_lineups(self.league) and self._takes_sheets):
-            from leaguecast.feeds.lineups import fetch_lineups
-
-            copies = fetch_lineups(self.league, needed=asked_for_sheets)
+        if asked_for_sheets or (from_feeds and has_lineups(league) and self._takes_sheets):
+            copies = fetch_lineups(league, needed=asked_for_sheets)
             self.lineups = [*copies, *listed(self.lineups)]
             if self.news and not self.lineups:
                 warn("With no team sheets, the team news is left out.")
@@ -195,7 +190,7 @@ class _Request:
         return not any(_is_word(source, NO_SHEETS) for source in listed(self.lineups))
 
     def read(self) -> tuple[Matches | None, Reading]:
-        given = [*settings_in(self.answers), self.options]
+        given = list(settings_in(self.answers))
         reading = Reading(self.league, options_for(self._files, given))
         matches = examine(self.sources, self.prefer, given, reading)
         point_out_team_sheets(reading)
@@ -204,7 +199,7 @@ class _Request:
             within = sheets_within(reading) if self._takes_sheets else []
             matches = with_players(matches, within, sheets, listed(self.news), reading)
             matches = with_futures(matches, listed(self.futures), reading)
-        if matches is not None or not sheets:
+        if matches is not None or not (sheets or listed(self.futures)):  # all files were opened
             _check_headings_exist(Options.of(*given).columns, reading)
         return matches, reading
 
@@ -264,8 +259,4 @@ def _on_this_machine(sources: Any) -> Any:
     """The same sources, with a fresh copy in the place of each web address."""
     if isinstance(sources, list | tuple):
         return [_on_this_machine(source) for source in sources]
-    if not is_address(sources):
-        return sources
-    from leaguecast.feeds.addresses import fetch_address
-
-    return fetch_address(sources)
+    return fetch_address(sources) if is_address(sources) else sources

@@ -1,15 +1,19 @@
-"""Bringing a league's downloads up to date."""
+"""Bringing a league's downloads up to date. Only a better reply replaces a copy in the cache."""
 
 import datetime as dt
+import json
 import logging
 import os
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urlsplit
 
+import polars as pl
+
+from leaguecast.base.files import write_atomically
 from leaguecast.errors import LeaguecastError
 from leaguecast.feeds.cache import CacheFolder, SeasonFile, season_files
 from leaguecast.feeds.contact import HOW_TO_GIVE_ONE, contact_for
@@ -21,10 +25,14 @@ from leaguecast.feeds.failures import (
     Unreachable,
     usable_copies,
 )
-from leaguecast.feeds.replies import keep_reply
 from leaguecast.leagues.feeds import Feed
 from leaguecast.leagues.league import League
 from leaguecast.leagues.load import LeagueLike, load_league
+from leaguecast.leagues.seasons import season_on
+from leaguecast.reading import sheets
+from leaguecast.reading.findings import Origin, Reading
+from leaguecast.reading.options import Options
+from leaguecast.reading.rows.typed_rows import PLACEHOLDER, read_sheets
 
 if TYPE_CHECKING:
     from leaguecast.feeds.web import Client
@@ -33,6 +41,15 @@ Keep = Callable[[bytes, SeasonFile], None]  # stores a reply, or raises a `Failu
 FRESH = dt.timedelta(hours=1)  # a command with no file reuses a download this young
 _GO_ONLINE = "To download, leave out --offline and unset LEAGUECAST_OFFLINE."
 _log = logging.getLogger("leaguecast")
+
+SETTLED = dt.timedelta(days=60)  # after its last match, a season is not corrected again
+GIVEN_UP = dt.timedelta(days=365)  # after which its unplayed matches never will be played
+KEPT_SHARE = 0.9  # of its matches, which a file with more results than before must still have
+_LONGEST_NOTICE = 4096  # bytes; a longer reply is taken to hold matches
+_LISTS = ("games", "matches", "data", "dates")  # under which publishers put their matches
+_LONGEST_CELL = 200  # characters
+PARQUET_START = b"PAR1"
+_NO_MATCHES = "the reply holds no matches"
 
 
 def fetch(
@@ -68,9 +85,7 @@ def fetch(
     """
     league = load_league(league)
     if not feed_names(league):
-        advice = (
-            "Give a match file, or a league that can be downloaded, such as --league afl or epl."
-        )
+        advice = "Give a match file, or a league that downloads, such as --league afl or epl."
         if own := [feed.by_hand for feed in league.feeds.values() if feed.by_hand]:
             advice = f"{league.name} has no download. Give a match file, such as {own[0]}."
         raise LeaguecastError(f"There are no matches to read. {advice}")
@@ -165,3 +180,96 @@ def _download(
             _log.info("Downloaded %s", address)
             return None
     return failure
+
+
+class _Contents(NamedTuple):
+    matches: int
+    results: int
+    dates: frozenset[dt.date]
+    finished: bool
+
+
+def keep_reply(body: bytes, file: SeasonFile, league: League, *, refresh: bool) -> None:
+    """Store a reply as the file's copy, or raise a `Failure` that says why not."""
+    _check_for_notice(body)
+    body = _as_csv(body) if body.startswith(PARQUET_START) else body
+    new = _contents(body, file, league)
+    if league.new_calendar and file.season:
+        # Two seasons may now share a year, and so an address.
+        seasons = {season_on(date, league)[1] for date in new.dates}
+        if file.season not in seasons:
+            raise NotPublished("the reply is of another season")
+    if file.path.exists() and not refresh:
+        _check_not_shrunk(new, file, league)
+    write_atomically(file.path, body)
+    if new.finished and file.season:
+        file.finished_mark.touch()
+    else:
+        file.finished_mark.unlink(missing_ok=True)
+
+
+def _as_csv(parquet: bytes) -> bytes:
+    """Without its long texts, which can be nine tenths of a file and slow every reading of it."""
+    try:
+        frame = pl.read_parquet(parquet).select(~pl.selectors.nested()).cast(pl.String)
+    except (OSError, pl.exceptions.PolarsError):
+        raise Failure("the reply is damaged or cut off") from None
+    short = [cells for cells in frame if not (cells.str.len_chars() > _LONGEST_CELL).any()]
+    return pl.DataFrame(short).write_csv().encode()
+
+
+def _check_for_notice(body: bytes) -> None:
+    """Some servers answer 200 OK, with an empty list or an error in place of the matches."""
+    if len(body) > _LONGEST_NOTICE:
+        return
+    try:
+        records = json.loads(body.strip() or b"[]")
+    except (ValueError, RecursionError):
+        return
+    if isinstance(records, dict):
+        records = next((records[name] for name in _LISTS if name in records), [records])
+    if records == []:
+        raise NotPublished(_NO_MATCHES)
+    for record in records if isinstance(records, list) else ():
+        if isinstance(record, dict) and record.get("error"):
+            said = str(record.get("message") or record["error"])[:300].rstrip(".")
+            raise Refused(f"the reply holds an error: {said}")
+
+
+def _contents(body: bytes, file: SeasonFile, league: League) -> _Contents:
+    """What a reply holds, read just as it will be when it is used."""
+    reading, name = Reading(league, Options()), file.addresses[0]
+    try:
+        found = sheets.from_bytes(body, reading.options)
+        frames = read_sheets(found, Origin(name, name), reading)
+    except LeaguecastError as error:
+        raise Failure(str(error).rstrip(".")) from None
+    if errors := reading.of("error"):
+        raise Failure(f"row {errors[0].row or 1} is wrong: {errors[0].message.rstrip('.')}")
+    if not frames:
+        raise Failure(_NO_MATCHES)
+    rows = pl.concat(frame.select("date", "status") for frame in frames)
+    dates = frozenset(rows["date"])
+    has_fixtures = rows["status"].is_in(["scheduled", "postponed"]).any()
+    has_placeholders = any(origin.set_aside[PLACEHOLDER] for origin in reading.origins)
+    patience = GIVEN_UP if has_fixtures or has_placeholders else SETTLED
+    return _Contents(
+        matches=rows.height,
+        results=int(rows["status"].is_in(["played", "awarded"]).sum()),
+        dates=dates,
+        finished=dt.date.today() - max(dates) > patience,
+    )
+
+
+def _check_not_shrunk(new: _Contents, file: SeasonFile, league: League) -> None:
+    try:
+        old = _contents(file.path.read_bytes(), file, league)
+    except Failure:
+        return  # a damaged copy is worth less than any sound download
+    # A fixture or two may be called off, but only as the season moves on.
+    fewest = KEPT_SHARE * old.matches if new.results > old.results else old.matches
+    if new.results < old.results or new.matches < fewest:
+        raise Failure(
+            f"it has shrunk from {old.matches} matches and {old.results} results to "
+            f"{new.matches} and {new.results} (`leaguecast fetch --refresh` accepts that)"
+        )

@@ -1,5 +1,6 @@
 """Reading presets and users' league files, each of which may extend others."""
 
+import re
 import tomllib
 from functools import cache, reduce
 from os import PathLike
@@ -71,7 +72,7 @@ def explain(error: ValidationError, path: Path, keys: list[str], prefix: str = "
     lines: dict[str, str] = {}
     for problem in error.errors():
         # Names of a union's members are no keys; lists are counted from 1.
-        parts = [part for part in problem["loc"] if not _is_type_name(part)]
+        parts = [part for part in problem["loc"] if not re.search(r"\[|^constrained-", str(part))]
         key = prefix + "".join(f"[{p + 1}]" if isinstance(p, int) else f".{p}" for p in parts)
         if any(other.startswith(f"{key}.") for other in lines):
             continue  # a table with a fault in it need not be told that it could be `false`
@@ -83,10 +84,6 @@ def explain(error: ValidationError, path: Path, keys: list[str], prefix: str = "
             message = f"unknown key.{remedy}"
         lines.setdefault(key, f"{path}: {key.lstrip('.')}: {message}")
     return "\n".join(lines.values())
-
-
-def _is_type_name(part: int | str) -> bool:
-    return isinstance(part, str) and ("[" in part or part.startswith("constrained-"))
 
 
 @cache

@@ -10,6 +10,7 @@ from leaguecast.leagues.seasons import first_year
 STATUSES = ("played", "scheduled", "postponed", "cancelled", "abandoned", "awarded")
 REGULAR = "regular"
 TEAMS = pl.col("home").append(pl.col("away")).unique()
+PAIRING = pl.col("home").hash() ^ pl.col("away").hash()  # the same at either ground
 _OTHER_SIDE = {"home": "away", "away": "home"}
 
 # What is known of a match before it is played. The cut-off hides every other column.
@@ -37,21 +38,18 @@ RESULT_COLUMNS: dict[str, Any] = {
 def with_standard_columns(frame: pl.DataFrame) -> pl.DataFrame:
     """The frame with every standard column, typed and first, and its other columns after."""
     standard = FIXTURE_COLUMNS | RESULT_COLUMNS
-    if [*frame.schema.items()][: len(standard)] == [*standard.items()] and not any(
-        frame[name].null_count() for name in ("stage", "neutral", "status")
-    ):
+    is_typed = [*frame.schema.items()][: len(standard)] == [*standard.items()]
+    if is_typed and not any(frame[name].has_nulls() for name in ("stage", "neutral", "status")):
         return frame
     typed = frame.with_columns(
         (pl.col(name) if name in frame.columns else pl.lit(None)).cast(kind).alias(name)
         for name, kind in standard.items()
     )
-    unplayed = pl.col("home_score").is_null()
+    unplayed = pl.when(pl.col("home_score").is_null()).then(pl.lit("scheduled"))
     return typed.select(*standard, pl.exclude(*standard)).with_columns(
         pl.col("stage").fill_null(REGULAR),
         pl.col("neutral").fill_null(False),
-        pl.col("status").fill_null(
-            pl.when(unplayed).then(pl.lit("scheduled")).otherwise(pl.lit("played"))
-        ),
+        pl.coalesce("status", unplayed, pl.lit("played")),
     )
 
 
@@ -71,3 +69,7 @@ def season_years(frame: pl.DataFrame) -> dict[str, int]:
     """Each season's first year, by its label, in the order of the rows."""
     openings = frame.group_by("season", maintain_order=True).agg(pl.min("date"))
     return {label: first_year(label) or opening.year for label, opening in openings.rows()}
+
+
+def teams_of(frame: pl.DataFrame) -> set[str]:
+    return set(frame.select(TEAMS.drop_nulls()).to_series())

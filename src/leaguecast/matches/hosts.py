@@ -5,7 +5,13 @@ import polars as pl
 from leaguecast.leagues.league import League
 from leaguecast.leagues.names import names_among
 from leaguecast.leagues.rules import Rules
-from leaguecast.matches.columns import FIXTURE_COLUMNS, REGULAR, season_years, turned_round
+from leaguecast.matches.columns import (
+    FIXTURE_COLUMNS,
+    REGULAR,
+    season_years,
+    teams_of,
+    turned_round,
+)
 
 _SHARED = 2  # teams named first for each ground, at which the grounds may be no one's own
 # How much more of their matches the sides named first may have at a ground that is not their own.
@@ -52,7 +58,7 @@ def _neutral_but_for_hosts(
     """One of the rules' `hosts` that is named second is turned round, to be the home side."""
     if not rules.hosts:
         return frame.with_columns(neutral=pl.when(rows).then(True).otherwise("neutral"))
-    teams = names_among(league, [*frame["home"].unique(), *frame["away"].unique()])
+    teams = names_among(league, sorted(teams_of(frame)))
     hosts = [teams.get(name) or name for name in rules.hosts]
     first, second = pl.col("home").is_in(hosts), pl.col("away").is_in(hosts)
     backwards = rows & second & ~first

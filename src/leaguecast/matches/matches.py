@@ -18,8 +18,8 @@ from leaguecast.leagues.seasons import tidy_label
 from leaguecast.matches.columns import (
     FIXTURE_COLUMNS,
     REGULAR,
-    TEAMS,
     season_years,
+    teams_of,
     with_standard_columns,
 )
 from leaguecast.matches.cut_off import as_fixtures_from, foreseen
@@ -112,7 +112,7 @@ class Matches:
         frame = with_hosts(frame, league, competition)
         frame = with_standard_columns(frame).sort(order, nulls_last=True)
         frame = with_overturned(frame, league, competition)
-        teams, years = tuple(frame.select(TEAMS.sort()).to_series()), season_years(frame)
+        teams, years = tuple(sorted(teams_of(frame))), season_years(frame)
         built = cls(frame, league, teams, tuple(years), tuple(years.values()), None, competition)
         has_hosts = not frame["neutral"].all() or any(era.hosts for era in league.eras)
         return replace(built, has_hosts=has_hosts)

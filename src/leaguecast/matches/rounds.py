@@ -193,10 +193,8 @@ def _middle_day(spell: Spell) -> int:
 
 def _lies_within_another(spell: Spell, spells: list[Spell]) -> bool:
     """Whether a few matches with a label of their own are played amid a full round."""
-    full = (other for other in spells if len(other) >= 2 * len(spell))
-    return any(
-        each[0].day - 1 <= spell[0].day and spell[-1].day <= each[-1].day + 1 for each in full
-    )
+    full = ((other[0].day, other[-1].day) for other in spells if len(other) >= 2 * len(spell))
+    return any(first - 1 <= spell[0].day and spell[-1].day <= last + 1 for first, last in full)
 
 
 def _without_stragglers(spells: list[Spell]) -> list[Spell]:

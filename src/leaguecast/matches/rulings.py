@@ -7,7 +7,7 @@ import polars as pl
 from leaguecast.leagues.adjustments import Adjustment
 from leaguecast.leagues.league import League
 from leaguecast.leagues.names import names_among
-from leaguecast.matches.columns import REGULAR, TEAMS, season_years
+from leaguecast.matches.columns import REGULAR, season_years, teams_of
 
 NEAR = dt.timedelta(days=7)  # how far a ruling's match_date may be from the file's
 
@@ -32,7 +32,7 @@ def with_overturned(frame: pl.DataFrame, league: League, competition: str | None
     counts = pl.col("stage") == REGULAR
     if competition and "competition" in frame.columns:
         counts &= pl.col("competition").fill_null(competition) == competition
-    clubs, days = names_among(league, frame.select(TEAMS).to_series()), {}
+    clubs, days = names_among(league, sorted(teams_of(frame))), {}
     for label, year in season_years(frame).items():
         for ruling in (each for each in league.rulings(label, year) if each.result):
             season = frame.with_row_index("row").filter(counts, season=label)

@@ -9,6 +9,6 @@
 
 `read.examine` runs these steps. `findings` collects what they find, and `account` presents it.
 A doubt at any step is one of `questions`, and its answer comes back in `options`.
-Beneath the steps lie `cells` and `grammar`, which say what a text means, `grid`, which holds a
-sheet, and `column_map`. `lineups` reads team sheets and team news, and `futures` reads futures.
+Beneath the steps lie `cells` and `grammar`, which say what a text means, and `grid`, which holds a
+sheet. `lineups` reads team sheets and team news, and `futures` reads futures.
 """

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import polars as pl
 
 from leaguecast.base.text import counted
-from leaguecast.matches.columns import REGULAR
+from leaguecast.matches.columns import REGULAR, TEAMS
 from leaguecast.matches.matches import Matches
 from leaguecast.reading.findings import Problem, Reading
-from leaguecast.reading.rows.not_matches import PLACEHOLDER
+from leaguecast.reading.rows.typed_rows import PLACEHOLDER
 
 _LEVELS = ("error", "warning", "set aside")
 _UNPLAYED = ("scheduled", "postponed")
@@ -142,7 +142,7 @@ class Account:
         return own.group_by("season", maintain_order=True).agg(
             first=pl.col("date").min(),
             last=pl.col("date").max(),
-            teams=pl.col("home").append(pl.col("away")).n_unique(),
+            teams=TEAMS.len(),
             matches=pl.len(),
             played=(pl.col("status") == "played").sum(),
             unplayed=pl.col("status").is_in(_UNPLAYED).sum(),

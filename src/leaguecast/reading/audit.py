@@ -9,7 +9,7 @@ from itertools import permutations
 import polars as pl
 
 from leaguecast.leagues.league import League
-from leaguecast.matches.columns import REGULAR
+from leaguecast.matches.columns import PAIRING, REGULAR, teams_of
 from leaguecast.reading.findings import LISTED, Reading, Row, dated_fixture, shown, worded
 from leaguecast.reading.options import NEW_SEASON
 from leaguecast.reading.questions import Answer, answer
@@ -24,6 +24,8 @@ _FINALS_EACH = 4  # matches, at most
 _SAME_ROUND, _PAUSE = 3, 14  # days
 _BETWEEN_LEGS = 60  # days, at most
 _FEWEST_KICKS = 4  # of a shoot-out's winner, for a score that holds them to be no coincidence
+
+Doubts = list[tuple[Row, str, list[Answer]]]
 
 
 def audit(frame: pl.DataFrame, reading: Reading) -> None:
@@ -42,17 +44,13 @@ def audit(frame: pl.DataFrame, reading: Reading) -> None:
             reading.query(row, message, dated_fixture(row), answers)
 
 
-Doubts = list[tuple[Row, str, list[Answer]]]
-
-
 def _empty_table(season: pl.DataFrame) -> Doubts:
     """Few results count. A real knockout has about one pairing for each team, and a league more."""
     knockouts = season.remove(ON_THE_TABLE)
     results = knockouts.filter(status="played")
     if 2 * results.height <= (season["status"] == "played").sum():
         return []
-    pairings = {frozenset(sides) for sides in knockouts.select("home", "away").rows()}
-    if 2 * len(pairings) < 3 * len(match_counts(season)):
+    if 2 * knockouts.n_unique(PAIRING) < 3 * len(teams_of(season)):
         return []
     row = results.row(0, named=True)
     label = row["_stage_label"] or row["stage"]
@@ -76,9 +74,8 @@ def _odd_shootouts(season: pl.DataFrame) -> Doubts:
 
 def _is_a_second_leg(row: Row, season: pl.DataFrame) -> bool:
     days_before = (row["date"] - pl.col("date")).dt.total_days()
-    earlier = season.filter(
-        days_before.is_between(1, _BETWEEN_LEGS), home=row["away"], away=row["home"]
-    )
+    the_other_way = season.filter(home=row["away"], away=row["home"])
+    earlier = the_other_way.filter(days_before.is_between(1, _BETWEEN_LEGS))
     level = earlier["home_score"] + row["away_score"] == earlier["away_score"] + row["home_score"]
     return level.any() or (earlier.height > 0 and row["stage"] not in (None, REGULAR))
 
@@ -101,18 +98,13 @@ def _twice_a_season(season: pl.DataFrame, league: League) -> Doubts:
 def _fits_the_rules(table: pl.DataFrame, league: League) -> bool:
     """Whether the rules have room on the table for every team's matches."""
     rules, counts = season_rules(table, league)[0], match_counts(table)
-    return all(
-        count <= (rules.matches_each(team, len(counts)) or 0) for team, count in counts.items()
-    )
+    return all(counts[team] <= (rules.matches_each(team, len(counts)) or 0) for team in counts)
 
 
 def _unmarked_finals(table: pl.DataFrame, league: League) -> Doubts:
     """The table's last matches look like finals, and no label or rule says that they count."""
-    if (
-        table["stage"][-1]
-        or _fits_the_rules(table, league)
-        or season_rules(table, league)[0].phases
-    ):
+    rules, _ = season_rules(table, league)
+    if table["stage"][-1] or rules.phases or _fits_the_rules(table, league):
         return []
     for find, sign in (
         (stages.leaders_matches, "only the leaders play from {date} on"),
@@ -129,7 +121,7 @@ def _unmarked_finals(table: pl.DataFrame, league: League) -> Doubts:
 def _rounds_past_the_draw(table: pl.DataFrame) -> pl.DataFrame | None:
     """The rounds with names that follow a whole round robin of numbered ones."""
     numbered = table.filter(pl.col("round").str.contains(r"^\d+$"))
-    if numbered.is_empty() or not stages.all_met_equally(numbered, len(match_counts(table))):
+    if numbered.is_empty() or not stages.all_met_equally(numbered, len(teams_of(table))):
         return None
     named = table.filter(pl.col("date") > numbered["date"][-1], pl.col("round").is_not_null())
     return named if 0 < named.height < numbered.height else None
@@ -140,11 +132,8 @@ def _placing_games(table: pl.DataFrame) -> pl.DataFrame | None:
     start = _end_of_the_draw(table)
     before, after = match_counts(table[:start]), match_counts(table[start:])
     are_level = len(set(before.values())) == 1
-    if (
-        not are_level
-        or len(after) < _MOST_TEAMS * len(before)
-        or max(after.values()) > _FINALS_EACH
-    ):
+    most_play = len(after) >= _MOST_TEAMS * len(before)
+    if not (are_level and most_play) or max(after.values()) > _FINALS_EACH:
         return None
     openers, are_alike = [], []  # the first round, and whether later rivals have done as well
     for at, (home, away) in enumerate(table["home", "away"][start:].rows()):
@@ -166,11 +155,11 @@ def _never_cross(pairs: list[tuple[str, str]], standing: Counter[str]) -> bool:
 
 def _end_of_the_draw(table: pl.DataFrame) -> int:
     """How many rows make up whole round robins, and then repeat the order of the first."""
-    teams = len(match_counts(table))
+    teams = len(teams_of(table))
     whole = table.height - table.height % (teams * (teams - 1) // 2)
     if teams < _FEWEST_TEAMS or not stages.all_met_equally(table[:whole], teams):
         return table.height
-    dates, pairs = table["date"].to_list(), [*map(frozenset, table["home", "away"].rows())]
+    dates, pairs = table["date"].to_list(), table.select(PAIRING).to_series().to_list()
     first_met = dict(zip(reversed(pairs), reversed(dates), strict=True))
     for pair, date, turn in zip(pairs[whole:], dates[whole:], dates, strict=False):
         if abs((first_met[pair] - turn).days) > _SAME_ROUND:
@@ -200,15 +189,13 @@ def _fresh_start(season: pl.DataFrame, reading: Reading) -> Doubts:
 
 def _are_two_seasons(before: pl.DataFrame, after: pl.DataFrame, league: League) -> bool:
     """Whether all have met, and then come finals, other clubs, or more than the return matches."""
-    table, old, new = before.filter(ON_THE_TABLE), match_counts(before), match_counts(after)
-    pairings = {*map(frozenset, table["home", "away"].rows())}
-    if len(old) < _FEWEST_TEAMS or 2 * len(pairings) < len(old) * (len(old) - 1):
-        return False
-    if _fits_the_rules(pl.concat([table, after]), league):
+    table, old, new = before.filter(ON_THE_TABLE), teams_of(before), teams_of(after)
+    all_met = len(old) >= _FEWEST_TEAMS and 2 * table.n_unique(PAIRING) >= len(old) * (len(old) - 1)
+    if not all_met or _fits_the_rules(pl.concat([table, after]), league):
         return False
     had_finals = before["stage"][-1] not in (None, REGULAR)
     had_finals |= any(find(table) is not None for find in (stages.leaders_matches, _placing_games))
-    if had_finals or (old.keys() - new.keys() and new.keys() - old.keys()):
+    if had_finals or (old - new and new - old):
         return True
     hosts_again = after.join(table, on=["home", "away"], how="semi").height > 0
-    return stages.all_met_equally(table, len(old)) and (hosts_again or bool(new.keys() - old))
+    return stages.all_met_equally(table, len(old)) and (hosts_again or bool(new - old))

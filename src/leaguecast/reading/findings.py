@@ -44,7 +44,7 @@ class Problem(NamedTuple):
         return f"{place}: {self.message}" if place else self.message
 
 
-@dataclass
+@dataclass(eq=False)
 class Origin:
     """One file, sheet or frame. A row's `_source` is its origin's index, and `_row` its number."""
 

@@ -106,6 +106,7 @@ def _own(frame: pl.DataFrame, matches: Matches, reading: Reading) -> pl.DataFram
 
 
 def _typed(frame: pl.DataFrame, matches: Matches, reading: Reading) -> pl.DataFrame:
+    labels = cells.each_distinct(frame["season"], tidy_label)
     typed = frame.select(
         "team",
         "outcome",
@@ -113,9 +114,7 @@ def _typed(frame: pl.DataFrame, matches: Matches, reading: Reading) -> pl.DataFr
         *decimal_odds([frame[name] for name in _ODDS[:2]]),
         *decimal_odds([frame["odds"]]),
         date=plain_dates(frame["date"], reading),
-        season=cells.each_distinct(
-            frame["season"], lambda text: first_year(tidy_label(text)), pl.Int32
-        ),
+        season=cells.each_distinct(labels, first_year, pl.Int32),
     )
     typed = typed.with_columns(pl.when(pl.col(name).is_finite()).then(name) for name in _TOTALS)
     examples = {"wins": "9.5", "points": "61.5", "date": "2025-08-30", "season": "2025"}

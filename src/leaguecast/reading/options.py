@@ -121,9 +121,8 @@ def _parsed(line: str) -> Settings:
     try:
         return tomllib.loads(line)
     except tomllib.TOMLDecodeError:
-        raise LeaguecastError(
-            f"{line.strip()[:200]} is no answer. Copy a whole line, with its quotation marks."
-        ) from None
+        remedy = "Copy a whole line, with its quotation marks."
+        raise LeaguecastError(f"{line.strip()[:200]} is no answer. {remedy}") from None
 
 
 def _saved_in(file: Path) -> list[Settings]:

@@ -5,6 +5,7 @@ import re
 import shlex
 from collections.abc import Callable, Iterable, Sequence
 from contextvars import ContextVar
+from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
@@ -74,8 +75,8 @@ def confirmation(subject: str, meaning: str = "it is right as it stands") -> Ans
     return Answer(f"confirmed.{quoted(subject)} = true", meaning)
 
 
-def answers_beside(file: str | Path) -> Path:
-    return Path(f"{file}{SAVED_ANSWERS}").expanduser()
+def answers_beside(file: str | PathLike[str]) -> Path:
+    return Path(f"{Path(file)}{SAVED_ANSWERS}").expanduser()
 
 
 def save(chosen: Answer, file: Path) -> None:

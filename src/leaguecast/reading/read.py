@@ -16,21 +16,15 @@ from leaguecast.matches.matches import Matches
 from leaguecast.reading import sheets
 from leaguecast.reading.audit import audit
 from leaguecast.reading.findings import Origin, Reading
+from leaguecast.reading.merge import repeats
 from leaguecast.reading.merge.merging import merge
 from leaguecast.reading.merge.names import check_names, standard_names
-from leaguecast.reading.merge.repeats import (
-    check_repeats,
-    settle_winners,
-    without_absent_teams,
-    without_rearranged,
-)
 from leaguecast.reading.merge.wrong_prices import without_wrong_prices
 from leaguecast.reading.options import Options, Settings, settings_in
 from leaguecast.reading.questions import SAVED_ANSWERS, answers_beside
 from leaguecast.reading.rows.typed_rows import read_sheets
 from leaguecast.reading.structure import competitions, seasons, stages
 from leaguecast.reading.structure.choice import Choice, choose, with_own_adjustments
-from leaguecast.reading.structure.stages import with_playoffs
 
 
 class PandasFrame(Protocol):
@@ -75,33 +69,27 @@ def _take_zone(zone: str | None, reading: Reading) -> None:
 
 def options_for(sources: Sources, given: Sequence[Settings]) -> Options:
     """The answers that are saved beside some files, under the settings that were given."""
-    saved = [answers_beside(source) for source in listed(sources) if _is_path(source)]
-    return Options.of(*settings_in(saved), *given)
+    files = [source for source in listed(sources) if isinstance(source, str | PathLike)]
+    return Options.of(*settings_in([answers_beside(file) for file in files]), *given)
 
 
 def _one_history(choice: Choice, reading: Reading) -> pl.DataFrame:
     """Each match once, with its stage settled."""
     check_names(choice.chosen, reading)
-    frame = _merged(check_repeats(choice.chosen, reading, for_a_table=True), reading)
+    frame = repeats.check_repeats(choice.chosen, reading, for_a_table=True)
+    frame = merge(repeats.settle_winners(frame, reading), reading)
     if frame.is_empty():
         return frame
-    frame = without_absent_teams(without_rearranged(frame, reading), reading)
+    frame = repeats.without_absent_teams(repeats.without_rearranged(frame, reading), reading)
     frame = stages.with_answered_matches(frame, reading)
-    frame = with_playoffs(stages.with_labels_tested(frame, reading), reading)
+    frame = stages.with_playoffs(stages.with_labels_tested(frame, reading), reading)
     if not reading.of("error"):  # rows that were refused would leave any table looking odd
         audit(frame, reading)
     if not choice.others.is_empty():
-        others = check_repeats(choice.others, reading, for_a_table=False)
-        frame = pl.concat([frame, _merged(others, reading)], how="diagonal_relaxed")
+        others = repeats.check_repeats(choice.others, reading, for_a_table=False)
+        others = merge(repeats.settle_winners(others, reading), reading)
+        frame = pl.concat([frame, others], how="diagonal_relaxed")
     return without_wrong_prices(frame, reading)
-
-
-def _merged(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
-    frame = settle_winners(frame, reading)
-    if frame["_source"].n_unique() < 2:
-        return frame
-    parts = frame.partition_by("competition") if "competition" in frame.columns else [frame]
-    return pl.concat([merge(part, reading) for part in parts], how="diagonal_relaxed")
 
 
 def listed(sources: object) -> list[Any]:
@@ -110,13 +98,9 @@ def listed(sources: object) -> list[Any]:
     return [] if sources is None else [sources]
 
 
-def _is_path(source: Any) -> bool:
-    return isinstance(source, str | PathLike)
-
-
 def _same(source: Any, choice: Any) -> bool:
     """A preferred file may be named by its path, or by its bare name."""
-    if not (_is_path(source) and _is_path(choice)):
+    if not (isinstance(source, str | PathLike) and isinstance(choice, str | PathLike)):
         return source is choice
     path, chosen = Path(source), Path(choice)
     return path.resolve() == chosen.resolve() or (not chosen.exists() and path.name == str(chosen))

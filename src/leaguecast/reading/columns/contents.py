@@ -6,13 +6,13 @@ import polars as pl
 
 from leaguecast.matches.columns import REGULAR
 from leaguecast.reading import cells
-from leaguecast.reading.column_map import ColumnMap
-from leaguecast.reading.columns.score_columns import holds_scores
 from leaguecast.reading.columns.sections import SECTION
+from leaguecast.reading.columns.sides import holds_scores
 from leaguecast.reading.grammar import labels, notes
 from leaguecast.reading.grammar.headings import HEADINGS, SIDES, heading_words, key
 from leaguecast.reading.grammar.labels import FINALS
 from leaguecast.reading.grammar.score_cells import decided_in
+from leaguecast.reading.grid import ColumnMap
 from leaguecast.reading.options import Options
 from leaguecast.reading.publishers.adapter import OWN, Adapter
 
@@ -198,9 +198,8 @@ def _add_to_overtime(columns: ColumnMap, place: int) -> None:
         found = found.replace("overtime", "shootout")
     columns.converted[place] = "overtime"
     earlier = columns.cells.get("overtime", found)
-    columns.cells["overtime"] = found.fill_null(earlier).zip_with(
-        earlier.ne_missing("shootout"), earlier
-    )
+    may_change = earlier.ne_missing("shootout")
+    columns.cells["overtime"] = found.fill_null(earlier).zip_with(may_change, earlier)
 
 
 def _mark_neutral_grounds(texts: list[str]) -> bool:

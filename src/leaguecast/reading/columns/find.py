@@ -5,21 +5,9 @@ from collections.abc import Mapping
 
 from leaguecast.errors import LeaguecastError
 from leaguecast.leagues.names import words
-from leaguecast.reading.column_map import ColumnMap
+from leaguecast.reading.columns import sides
 from leaguecast.reading.columns.contents import check_contents, guess_from_contents
-from leaguecast.reading.columns.score_columns import (
-    choose_score_columns,
-    find_unheaded_scores,
-    missing_score_columns,
-    require_scores_to_be_named,
-    require_twin_scores,
-)
 from leaguecast.reading.columns.sections import fill_down
-from leaguecast.reading.columns.team_rows import (
-    find_team_columns,
-    put_hosts_first,
-    put_winners_score_in_its_place,
-)
 from leaguecast.reading.findings import shown
 from leaguecast.reading.grammar.headings import (
     AT_HOME_HEADINGS,
@@ -31,7 +19,7 @@ from leaguecast.reading.grammar.headings import (
     key,
     meaning_of_words,
 )
-from leaguecast.reading.grid import Sheet
+from leaguecast.reading.grid import ColumnMap, Sheet
 from leaguecast.reading.options import Options
 from leaguecast.reading.publishers.adapter import OWN, Adapter
 from leaguecast.reading.questions import Question, column
@@ -65,24 +53,24 @@ def find_columns(sheet: Sheet, adapter: Adapter, options: Options) -> ColumnMap:
     _assign_by_words(columns)
     _match_scores_to_teams(columns, options.columns)
     check_contents(columns, adapter, options)
-    find_team_columns(columns)
+    sides.find_team_columns(columns)
     _assign_pairs(columns, options.columns)
     _require(columns, ["date"] if "teams" in columns else ["date", *SIDES])
     if adapter.convert:
         adapter.convert(columns)
     if adapter is OWN:
-        find_unheaded_scores(columns)
-    choose_score_columns(columns, options.columns)
-    _require(columns, missing_score_columns(columns))
+        sides.find_unheaded_scores(columns)
+    sides.choose_score_columns(columns, options.columns)
+    _require(columns, sides.missing_score_columns(columns))
     if adapter is OWN:
-        require_twin_scores(columns, options.columns)
+        sides.require_twin_scores(columns, options.columns)
         fill_down(columns)
         _keep_extra_numbers(columns)
-        put_winners_score_in_its_place(columns)
-        put_hosts_first(columns)
+        sides.put_winners_score_in_its_place(columns)
+        sides.put_hosts_first(columns)
     guess_from_contents(columns, adapter)
     if adapter is OWN:
-        require_scores_to_be_named(columns)
+        sides.require_scores_to_be_named(columns)
     return columns
 
 
@@ -120,18 +108,13 @@ def _assign_by_heading(columns: ColumnMap, adapter: Adapter) -> None:
             continue
         places = _places(columns, next(each for each in candidates if each in free))
         if len(places) > 1:
-            places = [place for place in places if _could_be(name, columns.sample(place))] or places
+            wanted = r"\d" if name == "date" else r"\S"  # unlike a blank column, or one of weekdays
+            places = [at for at in places if columns.at(at).str.contains(wanted).any()] or places
         if len(places) > 1 and name not in _ONE_IS_ENOUGH:
             heading = columns.sheet.headings[places[0]]
-            raise LeaguecastError(
-                f"{len(places)} columns are headed '{heading}'. Rename all but one."
-            )
+            raise LeaguecastError(f"{len(places)} columns are headed '{heading}'. Rename one.")
         columns.put(name, places[0])
         free.discard(columns.keys[places[0]])
-
-
-def _could_be(name: str, texts: list[str]) -> bool:
-    return bool(texts) and (name != "date" or bool(re.search(r"\d", texts[0])))
 
 
 def _settled_by_their_twins(keys: set[str]) -> dict[str, str]:
@@ -170,14 +153,14 @@ def _assign_by_words(columns: ColumnMap) -> None:
 
 def _assign_pairs(columns: ColumnMap, chosen: Mapping[str, str]) -> None:
     """Of two columns with one heading, such as `G`, the first is the first team's."""
-    sides = sorted(SIDES, key=lambda side: columns.places.get(side, 0))
+    in_order = sorted(SIDES, key=lambda side: columns.places.get(side, 0))
     said = {key(heading): name.partition("_")[2] for name, heading in chosen.items()}
     for heading_key in dict.fromkeys([*said, *PAIRED]):
         places = _places(columns, heading_key)
         count = said.get(heading_key) or PAIRED.get(heading_key)
         if len(places) != 2 or not count:
             continue
-        for side, place in zip(sides, places, strict=True):
+        for side, place in zip(in_order, places, strict=True):
             if heading_key in said or f"{side}_{count}" not in columns:
                 columns.put(f"{side}_{count}", place)
 

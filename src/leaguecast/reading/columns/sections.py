@@ -12,12 +12,11 @@ import polars as pl
 
 from leaguecast.errors import LeaguecastError
 from leaguecast.reading import cells
-from leaguecast.reading.column_map import ColumnMap
 from leaguecast.reading.findings import shown
 from leaguecast.reading.grammar import labels
 from leaguecast.reading.grammar.headings import HEADINGS, MEANINGS, key
 from leaguecast.reading.grammar.labels import Kind
-from leaguecast.reading.grid import Sheet
+from leaguecast.reading.grid import ColumnMap, Sheet
 
 SECTION = "section headings"
 _MOST_HEADINGS = 5_000
@@ -75,10 +74,8 @@ def _one_cell_rows(sheet: Sheet) -> dict[int, str]:
     if len(list(islice(full, 2))) == 2:
         return {}
     texts = pl.all().str.strip_chars().replace("", None)
-    rows = sheet.cells.select(
-        text=pl.coalesce(texts), filled=pl.sum_horizontal(texts.is_not_null())
-    )
-    found = rows.with_row_index().filter(pl.col("filled") == 1, pl.col("index") < pl.len() - 1)
+    rows = sheet.cells.select(text=pl.coalesce(texts), size=pl.sum_horizontal(texts.is_not_null()))
+    found = rows.with_row_index()[:-1].filter(size=1)
     return dict(found.head(_MOST_HEADINGS).select("index", "text").rows())
 
 
@@ -127,11 +124,10 @@ def _is_an_interlude(name: str) -> bool:
 def fill_down(columns: ColumnMap) -> None:
     """Copy down each label that is typed on only the first row of its block."""
     for name in ("date", "round", "season", "division", "competition"):
-        if name not in columns or not 0 < columns.cells[name].null_count() < len(
-            columns.cells[name]
-        ):
+        column = columns.cells.get(name)
+        if column is None or not (column.has_nulls() and column.count()):
             continue
-        column = columns.cells[name].str.strip_chars().replace("", None)
+        column = column.str.strip_chars().replace("", None)
         is_match = columns.cells["home" if "home" in columns else "teams"].is_not_null()
         if _heads_blocks(name, column, is_match):
             columns.cells[name] = column.fill_null(strategy="forward").zip_with(is_match, column)
@@ -164,7 +160,7 @@ def check_later_headers(columns: ColumnMap) -> pl.Series | None:
         keys = [key(text or "") for text in row]
         if len(_LADDER_HEADINGS.intersection(keys)) >= 3:
             has_a_day = dates.str.contains(cells.HAS_A_DAY).fill_null(False)
-            return ~has_a_day & (pl.arange(len(dates), eager=True) >= at)
+            return pl.Series(~has_a_day & (pl.arange(len(dates), eager=True) >= at))
         meanings = [MEANINGS.get(each) for each in keys]
         moved = [name for name, was in zip(meanings, own, strict=False) if name and name != was]
         if moved and len({*meanings} & {*own} - {None}) >= 3:

@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 
 import polars as pl
 
@@ -23,10 +24,8 @@ def from_delimited(text: str, chosen: Mapping[str, str]) -> Sheet:
     """The separator is that which gives the header most known headings, or else most cells."""
     top, found = text[:200_000].split("\n", HEADER_WITHIN)[:HEADER_WITHIN], {}
     for mark in filter("".join(top).__contains__, _SEPARATORS):
-        readers = (
-            csv.reader([line[:100_000]], delimiter=mark, skipinitialspace=True) for line in top
-        )
-        if best := find_header(map(next, readers), chosen):
+        split = partial(csv.reader, delimiter=mark, skipinitialspace=True)
+        if best := find_header((next(split([line[:100_000]])) for line in top), chosen):
             found[mark] = best
     if not found:
         raise LeaguecastError(NO_HEADER)
@@ -41,9 +40,8 @@ def _grid(body: str, separator: str, columns: int, first_row: int) -> pl.DataFra
     line_count = body.count("\n") + (not body.endswith("\n"))
     check_size(line_count, columns)
     if '"' in body and re.search(f'"( |(?<=[{separator}] "))', body):  # spaces round quoted cells
-        body = re.sub(
-            f'" +(?=[{separator}\n])', '"', body.replace(f'{separator} "', f'{separator}"')
-        )
+        body = body.replace(f'{separator} "', f'{separator}"')
+        body = re.sub(f'" +(?=[{separator}\n])', '"', body)
     # A first line of full width keeps polars from judging the width by the data.
     full_width = separator * columns + "\n"
     with suppress(pl.exceptions.PolarsError):

@@ -48,6 +48,7 @@ CUP, STAGE = "a cup tie", "a stage"
 # In these, `named` is the side that the form names, and `other` is its opponent.
 _NAMED_WINS = Meaning("awarded to the {} side", "awarded", "named")
 _TEAM, _GIVEN_UP = "(?P<named>.+?)", "(?:forfeit(?:ed|s)?|ff)"
+_BEAT = "(w[io]n|wins|(beat|def|defeated) (?P<other>.+))"
 _RAIN = "(?:wash(?:ed)? ?out|rained (?:off|out))"
 _FINAL = "((grand|semi|quarter|preliminary|elimination|qualifying) ?)?final"
 _FORMS = {
@@ -63,9 +64,7 @@ _FORMS = {
     f"{_TEAM} {_GIVEN_UP}": _NAMED_WINS._replace(winner="other"),
     f"{_GIVEN_UP} (by )?{_TEAM}": _NAMED_WINS._replace(winner="other"),
     f"(walk ?over|awarded) to {_TEAM}": _NAMED_WINS,
-    f"{_TEAM} (w[io]n|wins|(beat|def|defeated) (?P<other>.+)) (by|on) (forfeit|walk ?over)": (
-        _NAMED_WINS
-    ),
+    f"{_TEAM} {_BEAT} (by|on) (forfeit|walk ?over)": _NAMED_WINS,
     f"{_TEAM} withdrawn": Meaning("a withdrawal", "cancelled", withdrawn="named"),
     r"\d?ot|aet|(after )?(overtime|extra time)": Meaning("overtime", overtime="overtime"),
     "so|shoot ?out": Meaning("shootout", overtime="shootout"),
@@ -73,9 +72,8 @@ _FORMS = {
         "shootout", overtime="shootout", shootout_winner="named"
     ),
     f"(played at (a )?)?{NEUTRAL_GROUND}": Meaning(NEUTRAL),
-    "(friendly|pre ?season|exhibition|practice|trial)( match| game)?|scratch match": Meaning(
-        FRIENDLY
-    ),
+    "(friendly|pre ?season|exhibition|practice|trial)( match| game)?": Meaning(FRIENDLY),
+    "scratch match": Meaning(FRIENDLY),
     "cup( tie| match| game)?": Meaning(CUP),
     f"({_FINAL}|[qsg]f) ?\\d?|play ?offs?|\\d(rd|th) place": Meaning(STAGE),
     REMARK: Meaning("a remark"),
@@ -131,9 +129,8 @@ def read_note(text: str, home: Sequence[str], away: Sequence[str]) -> Meaning | 
         if "named" not in teams:
             return meaning
         side = side_named(teams["named"], home, away)
-        if side and (
-            not teams.get("other") or side_named(teams["other"], home, away) == _OPPONENT[side]
-        ):
+        other = teams.get("other")
+        if side and (not other or side_named(other, home, away) == _OPPONENT[side]):
             sides = {"named": side, "other": _OPPONENT[side]}
             meaning = Meaning(*(sides.get(part, part) for part in meaning))  # type: ignore[arg-type]
             return meaning._replace(use=meaning.use.format(meaning.winner))

@@ -90,9 +90,8 @@ def _as_answered(spells: pl.DataFrame, said: Mapping[str, str]) -> pl.DataFrame:
         for name, key in spells.select("player", "_id").rows()
     ]
     given = pl.Series(names, dtype=pl.String)
-    return spells.with_columns(
-        player=pl.coalesce(given, "player"), _id=pl.when(given.is_null()).then("_id")
-    )
+    own_id = pl.when(given.is_null()).then("_id")
+    return spells.with_columns(player=pl.coalesce(given, "player"), _id=own_id)
 
 
 def _with_numberings_apart(spells: pl.DataFrame) -> pl.DataFrame:

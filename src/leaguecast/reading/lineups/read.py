@@ -221,9 +221,8 @@ def _in_order(frame: pl.DataFrame) -> pl.DataFrame:
     """By date and team. Many files are like that already."""
     day_before, team_before = _DATE.shift(), _TEAM.shift()
     goes_back = (day_before > _DATE) | ((day_before == _DATE) & (team_before > _TEAM))
-    return (
-        frame.sort(_SHEET, maintain_order=True) if frame.select(goes_back.any()).item() else frame
-    )
+    is_in_order = not frame.select(goes_back.any()).item()
+    return frame if is_in_order else frame.sort(_SHEET, maintain_order=True)
 
 
 def _each_player_once(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:

@@ -5,12 +5,18 @@ Rounds are never compared.
 
 import datetime as dt
 import shlex
+from collections import Counter
 
-import numpy as np
 import polars as pl
 
 from leaguecast.leagues.league import League
-from leaguecast.matches.columns import FIXTURE_COLUMNS, REGULAR, turned_round
+from leaguecast.matches.columns import (
+    FIXTURE_COLUMNS,
+    PAIRING,
+    REGULAR,
+    teams_of,
+    turned_round,
+)
 from leaguecast.odds.offers import MARKET_COLUMNS, RESULT
 from leaguecast.reading.findings import Reading, Row, fixture
 from leaguecast.reading.grammar.headings import SIDES
@@ -31,10 +37,34 @@ _TIES += ["_minutes", "_minutes_b", "at", "at_b"]
 _results = pl.col("decided") & pl.col("decided_b")
 
 
+class _Taken:
+    """The pairs so far: a row of each source, and whether their hosts differ."""
+
+    def __init__(self) -> None:
+        self.pairs: list[tuple[int, int, bool]] = []
+        self.in_a, self.in_b = set[int](), set[int]()
+
+    def choose(self, candidates: pl.DataFrame, *order: pl.Expr) -> None:
+        """Take the best candidates first. Ties go by content, so row order never matters."""
+        for a, b, flipped in candidates.sort(*order, *_TIES)["at", "at_b", "flipped"].rows():
+            if a not in self.in_a and b not in self.in_b:
+                self.pairs.append((a, b, flipped))
+                self.in_a.add(a)
+                self.in_b.add(b)
+
+    def rest(self, a: pl.DataFrame, b: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+        """The rows of each source that are still free."""
+        at = pl.int_range(pl.len())
+        return a.remove(at.is_in(self.in_a)), b.remove(at.is_in(self.in_b))
+
+
 def merge(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
-    """Fold the sources together: preferred ones first, then in the order given."""
-    if frame["_source"].n_unique() == 1:
+    """Fold each competition's sources together: preferred ones first, then in the order given."""
+    if frame["_source"].n_unique() < 2:
         return frame
+    if "competition" in frame.columns and frame["competition"].n_unique() > 1:
+        parts = [merge(part, reading) for part in frame.partition_by("competition")]
+        return pl.concat(parts, how="diagonal_relaxed")
     ranks = pl.Series([origin.rank for origin in reading.origins])
     twins = [_twin(name) for name in frame.columns if name != "home_line"]
     result_day = pl.col("date").filter(pl.col("status") == "played")
@@ -61,18 +91,16 @@ def _twin(name: str) -> str:
 
 
 def _fold(ours: pl.DataFrame, theirs: pl.DataFrame, reading: Reading) -> pl.DataFrame:
-    pairs = _pair(ours, theirs, reading)
-    only_ours = ours.remove(pl.int_range(pl.len()).is_in(pairs["at"].implode()))
-    only_theirs = theirs.remove(pl.int_range(pl.len()).is_in(pairs["at_b"].implode()))
-    mine, yours = ({*rows["home"].unique(), *rows["away"].unique()} for rows in (ours, theirs))
+    taken = _pair(ours, theirs, reading)
+    pairs = pl.DataFrame(sorted(taken.pairs), {"a": int, "b": int, "flipped": bool}, orient="row")
+    only_ours, only_theirs = taken.rest(ours, theirs)
+    mine, yours = teams_of(ours), teams_of(theirs)
     _same_club_twice(only_ours, only_theirs, mine - yours, yours - mine, reading)
-    a, b = ours[pairs["at"]], theirs[pairs["at_b"]]
+    a, b = ours[pairs["a"]], theirs[pairs["b"]]
 
     # One source numbers a season's rounds, since they number them differently.
-    numbered = [
-        dict(f.group_by("season").agg(pl.col("round").count()).rows()) for f in (ours, theirs)
-    ]
-    fuller = [season for season, count in numbered[1].items() if count > numbered[0].get(season, 0)]
+    numbered = [Counter(rows.drop_nulls("round")["season"]) for rows in (ours, theirs)]
+    fuller = list(numbered[1] - numbered[0])
     rounds = b["round"].zip_with(b["season"].is_in(fuller), a["round"])
 
     swap = _second_stands(a, b)
@@ -124,9 +152,8 @@ def _conflicts(main: pl.DataFrame, other: pl.DataFrame, reading: Reading) -> pl.
     differ |= (pl.col("awarded_to") != pl.col("awarded_to:b")).fill_null(False)
     # Extra time only adds to a score, and a lone match must be level to need it.
     knockout = pl.coalesce("stage", "stage:b").ne_missing(REGULAR)
-    extended = (
-        pl.col("_ninety:b") & knockout & (home_b == away_b) & (home >= home_b) & (away >= away_b)
-    )
+    only_adds = (home >= home_b) & (away >= away_b)
+    extended = pl.col("_ninety:b") & knockout & (home_b == away_b) & only_adds
     if "home_score_90" in both.columns:
         extended |= (pl.col("home_score_90") == home_b) & (pl.col("away_score_90") == away_b)
         extended |= (pl.col("home_score_90:b") == home) & (pl.col("away_score_90:b") == away)
@@ -175,9 +202,8 @@ def _same_club_twice(
 ) -> None:
     """Catch one club under a name in each source, among the rows and names that only one has."""
     for side, opponent in (("home", "away"), ("away", "home")):
-        twins = theirs.filter(pl.col(side).is_in(yours)).join(
-            ours.filter(pl.col(side).is_in(mine)), on=["date", opponent], suffix=":b"
-        )
+        old, new = ours.filter(pl.col(side).is_in(mine)), theirs.filter(pl.col(side).is_in(yours))
+        twins = new.join(old, on=["date", opponent], suffix=":b")
         scores = [pl.col(name) == pl.col(f"{name}:b") for name in ("home_score", "away_score")]
         twins = twins.filter(pl.all_horizontal(scores).fill_null(True))
         for row in twins.unique(side, keep="first", maintain_order=True).iter_rows(named=True):
@@ -188,41 +214,39 @@ def _same_club_twice(
             yours.discard(name)
 
 
-def _pair(ours: pl.DataFrame, theirs: pl.DataFrame, reading: Reading) -> pl.DataFrame:
-    """Each shared match's row in both, as `at` and `at_b`, and whether its host is `flipped`."""
+def _pair(ours: pl.DataFrame, theirs: pl.DataFrame, reading: Reading) -> _Taken:
+    """The rows of each match that both sources have."""
     a, b = _keys(ours), _keys(theirs)
-    taken = _Taken(a, b)
+    taken = _Taken()
     # Most rows agree exactly, and taking those first keeps the later joins small.
     exact = _compare(a.join(b, on=["teams", "day"], suffix="_b", coalesce=False)).filter(_same)
     taken.choose(exact, _flipped, pl.col("apart"))
 
-    near = _within_days(*taken.rest())
+    near = _within_days(*taken.rest(a, b))
     misdated = (_gap == 0) | _same if _consecutive(a, b) else (_gap <= 1) | _same | ~_flipped
     taken.choose(near.filter(_results, misdated), _gap > 1, ~_same, _gap, _flipped, pl.col("apart"))
     taken.choose(near.filter(~_results, ~_flipped), _gap, pl.col("apart"))
 
-    far = _with_the_same_host(*taken.rest())
+    far = _with_the_same_host(*taken.rest(a, b))
     _choose_moved(far, taken)
     taken.choose(near.filter(~_results, _flipped), _gap)
 
     # A list that begins after the other row's date may hold a second meeting.
-    doubtful = taken.free(far.filter(~_results))
+    doubtful = _with_the_same_host(*taken.rest(a, b)).filter(~_results)
     if doubtful.height:
-        union = pl.concat([ours, theirs[taken.rest()[1]["at"]]])
-        moved = taken.choose(_brought_forward(doubtful, union, reading.league), _gap)
+        union, sure = pl.concat([ours, taken.rest(ours, theirs)[1]]), len(taken.pairs)
+        taken.choose(_brought_forward(doubtful, union, reading.league), _gap)
         reading.once(
-            theirs[moved["at_b"]],
+            theirs[[at for _, at, _ in sorted(taken.pairs[sure:])]],
             "{match} on {date} is taken to be the match that another file "
             "lists on another date. If they are two matches, put both in one file.",
         )
-    return pl.concat(taken.pairs)
+    return taken
 
 
 def _within_days(a: pl.DataFrame, b: pl.DataFrame) -> pl.DataFrame:
     shifted = pl.concat(b.with_columns(near=pl.col("day") + by) for by in range(-_NEAR, _NEAR + 1))
-    return _compare(
-        a.join(shifted, left_on=["teams", "day"], right_on=["teams", "near"], suffix="_b")
-    )
+    return _compare(a.with_columns(near="day").join(shifted, on=["teams", "near"], suffix="_b"))
 
 
 def _with_the_same_host(a: pl.DataFrame, b: pl.DataFrame) -> pl.DataFrame:
@@ -231,7 +255,7 @@ def _with_the_same_host(a: pl.DataFrame, b: pl.DataFrame) -> pl.DataFrame:
     return far.filter((pl.col("knockout") == pl.col("knockout_b")).fill_null(True))
 
 
-def _choose_moved(far: pl.DataFrame, taken: "_Taken") -> None:
+def _choose_moved(far: pl.DataFrame, taken: _Taken) -> None:
     """Pair rows that are far apart, where each source would have had the other's date."""
     day, other = pl.col("day"), pl.col("day_b")
     listed = (day >= pl.col("opens_b")) & (other >= pl.col("opens"))
@@ -246,7 +270,7 @@ def _keys(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.select(
         pl.col("season", "home", "away", "home_score", "away_score", "status", "_minutes", "_rank"),
         at=pl.int_range(pl.len(), dtype=pl.UInt32),
-        teams=pl.col("home").hash() ^ pl.col("away").hash(),
+        teams=PAIRING,
         day=day,
         decided=_DECIDED,
         knockout=pl.col("stage") != REGULAR,
@@ -258,9 +282,8 @@ def _keys(frame: pl.DataFrame) -> pl.DataFrame:
 def _compare(joined: pl.DataFrame) -> pl.DataFrame:
     flipped = pl.col("home") != pl.col("home_b")
     home, away = pl.col("home_score_b"), pl.col("away_score_b")
-    same = (pl.col("home_score") == pl.when(flipped).then(away).otherwise(home)) & (
-        pl.col("away_score") == pl.when(flipped).then(home).otherwise(away)
-    )
+    same = pl.col("home_score") == pl.when(flipped).then(away).otherwise(home)
+    same &= pl.col("away_score") == pl.when(flipped).then(home).otherwise(away)
     first = pl.col("day") < pl.col("day_b")
     earlier = pl.when(first).then("status").otherwise("status_b")
     rescheduled = pl.col("decided") | pl.col("decided_b") | (pl.col("_rank") != pl.col("_rank_b"))
@@ -278,46 +301,6 @@ def _consecutive(a: pl.DataFrame, b: pl.DataFrame) -> bool:
     """Whether one long list of results ends before the other begins, as in a series cut in two."""
     one, other = (frame.filter("decided")["day"].sort() for frame in (a, b))
     return min(len(one), len(other)) >= 10 and (one[-1] < other[0] or other[-1] < one[0])
-
-
-class _Taken:
-    """The pairs so far. A row is in one at most."""
-
-    def __init__(self, a: pl.DataFrame, b: pl.DataFrame) -> None:
-        self.a, self.b = a, b
-        self.in_a, self.in_b = np.zeros(a.height, bool), np.zeros(b.height, bool)
-        self.pairs: list[pl.DataFrame] = []
-
-    def choose(self, candidates: pl.DataFrame, *order: pl.Expr) -> pl.DataFrame:
-        """Take the best candidates first. Ties go by content, so row order never matters."""
-        candidates = self.free(candidates)
-        contested = candidates["at"].is_duplicated() | candidates["at_b"].is_duplicated()
-        chosen = candidates.remove(contested)
-        if contested.any():
-            ranked = candidates.filter(contested).sort(*order, *_TIES)
-            chosen = pl.concat([chosen, ranked.filter(_first_come(ranked))])
-        self.in_a[chosen["at"].to_numpy()] = True
-        self.in_b[chosen["at_b"].to_numpy()] = True
-        self.pairs.append(chosen.select("at", "at_b", "flipped").sort("at"))
-        return self.pairs[-1]
-
-    def rest(self) -> tuple[pl.DataFrame, pl.DataFrame]:
-        return self.a.filter(~self.in_a), self.b.filter(~self.in_b)
-
-    def free(self, candidates: pl.DataFrame) -> pl.DataFrame:
-        used = self.in_a[candidates["at"].to_numpy()] | self.in_b[candidates["at_b"].to_numpy()]
-        return candidates.filter(~used) if used.any() else candidates
-
-
-def _first_come(ranked: pl.DataFrame) -> list[bool]:
-    """Whether each candidate's two rows are still free when its turn comes."""
-    in_a, in_b, kept = set(), set(), []
-    for a, b in ranked.select("at", "at_b").iter_rows():
-        kept.append(a not in in_a and b not in in_b)
-        if kept[-1]:
-            in_a.add(a)
-            in_b.add(b)
-    return kept
 
 
 def _brought_forward(doubtful: pl.DataFrame, union: pl.DataFrame, league: League) -> pl.DataFrame:

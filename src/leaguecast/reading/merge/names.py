@@ -9,9 +9,10 @@ import polars as pl
 from leaguecast.leagues.league import League
 from leaguecast.leagues.names import Names, core_words, team_names, venue_names
 from leaguecast.leagues.seasons import first_year
+from leaguecast.matches.columns import teams_of
 from leaguecast.reading.findings import FEW, LISTED, Reading, Row, involving, shown
 from leaguecast.reading.questions import alias, option, quoted
-from leaguecast.reading.rows.not_matches import check_team_count
+from leaguecast.reading.rows.typed_rows import check_team_count
 
 _TEAM_COLUMNS = ("home", "away", "shootout_winner", "awarded_to", "withdrawn")
 _QUOTES = str.maketrans(dict.fromkeys('\u2018\u2019\u02bc\u2032\xb4`\u201c\u201d"', "'"))
@@ -86,7 +87,7 @@ def check_names(frame: pl.DataFrame, reading: Reading) -> None:
     league, said = reading.league, reading.options.teams
     _report_grounds(frame, reading)
     names = team_names(league)
-    unknown = sorted({*frame["home"].unique(), *frame["away"].unique()} - names.known - said.keys())
+    unknown = sorted(teams_of(frame) - names.known - said.keys())
     if not unknown:
         return
     clubs = _Clubs(frame)
@@ -123,9 +124,7 @@ def _suspects(
         return {name: _nearest(name, names, 60) for name in unknown[:LISTED]}
     meant: dict[str, str | None] = dict(_slips(unknown, names, clubs))
     if league.new_teams == "count":
-        crowded = {
-            team for each in clubs.seasons if _is_crowded(each, league) for team in each["teams"]
-        }
+        crowded = set().union(*(s["teams"] for s in clubs.seasons if _is_crowded(s, league)))
         for name in unknown[:LISTED]:
             near = _nearest(name, names, 80)
             if near and not clubs.are_two(name, near):
@@ -147,10 +146,7 @@ def _slips(unknown: list[str], names: Names, clubs: _Clubs) -> Iterator[tuple[st
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
 
-    weight = {
-        name: 1e9 if name in names.known else clubs.counts[name]
-        for name in {*clubs.counts, *names.known}
-    }
+    weight = dict(clubs.counts) | dict.fromkeys(names.known, 10**9)
     ranked = sorted(weight, key=lambda name: (-weight[name], name))
     letters = {name: "".join(core_words(name)) for name in ranked}
     rank, texts = {name: at for at, name in enumerate(ranked)}, list(letters.values())
@@ -225,9 +221,8 @@ def _much_alike(one: str, other: str) -> bool:
 
 def _differ_in_a_word(one: str, other: str) -> bool:
     """False where only a tag differs, as in Red Lion A and Red Lion B."""
-    return any(
-        len(word) > 3 and word.isalpha() for word in {*core_words(one)} ^ {*core_words(other)}
-    )
+    differing = {*core_words(one)} ^ {*core_words(other)}
+    return any(len(word) > 3 and word.isalpha() for word in differing)
 
 
 def _nearest(name: str, names: Names, cutoff: int) -> str | None:

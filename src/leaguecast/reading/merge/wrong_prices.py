@@ -14,7 +14,7 @@ from collections.abc import Iterable, Iterator
 
 import polars as pl
 
-from leaguecast.matches.columns import TEAMS
+from leaguecast.matches.columns import teams_of
 from leaguecast.odds.chances import LEAST_BOOK, MOST_BOOK
 from leaguecast.odds.offers import early
 from leaguecast.reading.findings import Reading, Row, fixture
@@ -164,7 +164,7 @@ def _against_earlier_prices(rows: pl.DataFrame) -> Iterator[int]:
     sum test. The ratings follow reversed prices the right way round, so that they can tell when
     the stretch ends.
     """
-    teams = pl.Enum(rows.select(TEAMS).to_series())
+    teams = pl.Enum(list(teams_of(rows)))
     numbers = rows.select(pl.col("home", "away").cast(teams), "date").select(pl.all().to_physical())
     columns = [*numbers, rows["_favour"], rows["neutral"].ne_missing(True)]
     count = len(teams.categories)

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from leaguecast.reading.column_map import ColumnMap
-from leaguecast.reading.grid import Sheet
+from leaguecast.reading.grid import ColumnMap, Sheet
 
+Books = Sequence[tuple[str | float, ...]]
 AT_THE_GROUND = "local"  # as a zone: times that are no instants, as each ground has its own zone
 
 
@@ -26,9 +26,7 @@ class Adapter:
     odds: Mapping[str, tuple[str, str, str]] = field(default_factory=dict)
     # For the columns of any other market, the headings of each bookmaker's prices, the best first.
     # A line that is always the same is given as its number.
-    markets: Mapping[tuple[str, ...], Sequence[tuple[str | float, ...]]] = field(
-        default_factory=dict
-    )
+    markets: Mapping[tuple[str, ...], Books] = field(default_factory=dict)
     zone: str | None = None  # of its times; the league's if None
     zone_from_name: Callable[[str], str | None] | None = None  # where the file's name holds it
     local_dates: bool = False  # its dates are the league's own, whatever the league's zone

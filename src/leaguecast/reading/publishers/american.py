@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from leaguecast.reading.column_map import ColumnMap
+from leaguecast.reading.grid import ColumnMap
 from leaguecast.reading.publishers.adapter import Adapter
 
 _CUP = "NBA Cup|In-Season Tournament"

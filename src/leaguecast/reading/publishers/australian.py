@@ -5,8 +5,7 @@ import re
 import polars as pl
 
 from leaguecast.odds.offers import HANDICAP, TOTAL
-from leaguecast.reading.column_map import ColumnMap
-from leaguecast.reading.grid import Sheet, check_size
+from leaguecast.reading.grid import ColumnMap, Sheet, check_size
 from leaguecast.reading.publishers.adapter import AT_THE_GROUND, Adapter
 
 _ROW = re.compile(r"^\d+\. +\d\d?-[A-Z][a-z]{2}-\d{4} ", re.MULTILINE)

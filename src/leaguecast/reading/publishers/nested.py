@@ -104,9 +104,8 @@ _NHL_SIDES = ("homeTeamId", "visitingTeamId")
 
 def _nhl_rows(document: Record) -> Iterator[Record]:
     games = [game for game in document["data"] if game["gameType"] in (_NHL_REGULAR, _NHL_PLAYOFFS)]
-    clubs = {
-        game[side] for game in games if game["gameType"] == _NHL_REGULAR for side in _NHL_SIDES
-    }
+    regular = [game for game in games if game["gameType"] == _NHL_REGULAR]
+    clubs = {game[side] for game in regular for side in _NHL_SIDES}
     # The last digit of a playoff game's id is its number in its series.
     wins: defaultdict[int, Counter[int]] = defaultdict(Counter)
     for game in games:
@@ -116,9 +115,8 @@ def _nhl_rows(document: Record) -> Iterator[Record]:
     for game in games:
         series, is_over = wins[game["id"] // 10], game["gameStateId"] in _NHL_OVER
         certain_games = series.total() + _NHL_SERIES_WINS - max(series.values(), default=0)
-        is_certain = (
-            game["id"] % 10 <= certain_games and {game[side] for side in _NHL_SIDES} <= clubs
-        )
+        has_teams = {game[side] for side in _NHL_SIDES} <= clubs
+        is_certain = has_teams and game["id"] % 10 <= certain_games
         if is_over or game["gameType"] == _NHL_REGULAR or is_certain:
             yield _nhl_row(game, is_over)
 
@@ -172,16 +170,14 @@ def _tries(side: Record) -> int | None:
 def _rugby_team_sheets(document: list[Record]) -> pl.DataFrame:
     """All 23 of each side. Which replacements came on is not known before the match."""
     rows = [
-        (match["date"][:10], match[side]["team"], player["name"], int(shirt))
+        (match["date"][:10], match[side]["team"], player["name"], shirt)
         for match in document
         for side in SIDES
         for shirt, player in (match[side]["lineup"] or {}).items()
     ]
     frame = pl.DataFrame(rows, ["date", "team", "player", "position"], orient="row")
-    shirt = pl.col("position").cast(pl.Int32)
-    return frame.with_columns(
-        position=pl.when(shirt > _STARTERS).then(pl.lit("B")).otherwise(shirt.cast(pl.String))
-    )
+    bench = pl.when(pl.col("position").cast(pl.Int32) > _STARTERS).then(pl.lit("B"))
+    return frame.with_columns(position=bench.otherwise("position"))
 
 
 MLB = Adapter(

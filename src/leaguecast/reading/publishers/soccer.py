@@ -6,8 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from leaguecast.odds.offers import HANDICAP, RESULT, TOTAL, early
-from leaguecast.reading.column_map import ColumnMap
-from leaguecast.reading.grid import Sheet
+from leaguecast.reading.grid import ColumnMap, Sheet
 from leaguecast.reading.publishers.adapter import AT_THE_GROUND, Adapter
 
 _DURATIONS = {"EXTRA_TIME": "OT", "PENALTY_SHOOTOUT": "SO"}
@@ -104,9 +103,8 @@ FOOTBALL_DATA_ORG = Adapter(
 
 def _convert_openfootball(columns: ColumnMap) -> None:
     # The score is under `ft` or, in some rows of later files, is a bare pair.
-    columns.cells["score"] = columns.take("scoreft", "score").fill_null(
-        columns.take("score", "score")
-    )
+    bare_pair = columns.take("score", "score")
+    columns.cells["score"] = columns.take("scoreft", "score").fill_null(bare_pair)
     # The file's name for itself ends in its season.
     season = re.search(r"\d{4}(/\d\d)?$", columns.sheet.title)
     if season and "season" not in columns:
@@ -120,11 +118,9 @@ def _mend_july(columns: ColumnMap) -> None:
     days = columns.cells["date"].str.to_date("%Y-%m-%d", strict=False)
     number = columns.cells["round"].str.extract(r"^Matchday (\d+)$").cast(pl.Int32, strict=False)
     if (opening := days.filter(number == 1).min()) is not None:
-        early = ((days < opening) & (number > _EARLY_ROUNDS) & (days.dt.month() == 7)).fill_null(
-            False
-        )
+        early = (days < opening) & (number > _EARLY_ROUNDS) & (days.dt.month() == 7)
         later = days.dt.offset_by("1y").cast(pl.String)
-        columns.cells["date"] = later.zip_with(early, columns.cells["date"])
+        columns.cells["date"] = later.zip_with(early.fill_null(False), columns.cells["date"])
 
 
 def _is_openfootball(sheet: Sheet) -> bool:

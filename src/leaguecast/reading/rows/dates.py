@@ -6,7 +6,6 @@ import re
 import polars as pl
 
 from leaguecast.errors import LeaguecastError
-from leaguecast.leagues.league import League
 from leaguecast.leagues.seasons import first_year, tidy_label
 from leaguecast.reading import cells
 from leaguecast.reading.findings import Reading, shown
@@ -17,10 +16,11 @@ from leaguecast.reading.questions import Question, option
 
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _ZONES = {name: offset for offsets in ZONES.values() for name, offset in offsets.items()}
+_ZONES |= dict.fromkeys(["z", "utc", "gmt"], "+00")
 _CLOCK = (
     r"(?:^|[t ,]+|\bat )(?<hour>\d\d?):(?<minute>\d\d)(?::\d\d(?:\.\d+)?)? ?"
     r"(?<half>[ap]\.?(?:m\.?)?)? ?"
-    r"(?<zone>z|utc|gmt|[+-]\d\d(?::?\d\d)?|" + "|".join(_ZONES) + ")?$"
+    r"(?<zone>[+-]\d\d(?::?\d\d)?|" + "|".join(_ZONES) + ")?$"
 )
 _FILLER = r"\(w\d+\)|[()\[\]]|\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|\b(?:of|the|at)\b"
 _SPELLINGS = (
@@ -44,10 +44,8 @@ _AFTERNOON = pl.col("half").str.starts_with("p").cast(pl.Int32)
 _HOUR = (_TYPED_HOUR % 12 + 12 * _AFTERNOON).fill_null(_TYPED_HOUR)
 _MINUTES = pl.when((_HOUR < 24) & (_MINUTE < 60)).then(_HOUR * 60 + _MINUTE)
 _ZONE = pl.col("zone").replace(_ZONES).str.replace(":", "").str.pad_end(5, "0")
-_HHMM = _ZONE.cast(pl.Int32, strict=False).fill_null(0)
-_OFFSET = pl.when(pl.col("zone").is_not_null()).then(
-    _HHMM.sign() * (_HHMM.abs() // 100 * 60 + _HHMM.abs() % 100)
-)
+_HHMM = _ZONE.cast(pl.Int32, strict=False)
+_OFFSET = _HHMM.sign() * (_HHMM.abs() // 100 * 60 + _HHMM.abs() % 100)
 _YEAR_FIRST = r"^(\d\d) (\d\d?|[a-z]+) (\d\d?)$"
 
 _WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
@@ -276,9 +274,7 @@ def _is_day_first(parts: pl.DataFrame, order: str | None) -> bool:
     return order != "mdy"
 
 
-def with_years(
-    frame: pl.DataFrame, sheet: Sheet, league: League, order: str | None
-) -> pl.DataFrame:
+def with_years(frame: pl.DataFrame, sheet: Sheet, reading: Reading) -> pl.DataFrame:
     """The frame with a year in each date, if its dates have none."""
     if "month" in frame.columns:
         whole = pl.col("date", "month").str.strip_chars().str.strip_suffix(".0")
@@ -296,7 +292,7 @@ def with_years(
             "year to each, or add a column headed Year."
         )
     dates = frame["date"].str.strip_chars()
-    years = _year_of_each(dates, years.fill_null(strategy="forward"), labels, league, order)
+    years = _year_of_each(dates, years.fill_null(strategy="forward"), labels, reading)
     return frame.with_columns(date=_with_year(dates, years))
 
 
@@ -327,12 +323,13 @@ def _days_in(dates: pl.Series, years: pl.Series, order: str | None) -> pl.Series
 
 
 def _year_of_each(
-    dates: pl.Series, years: pl.Series, labels: pl.Series, league: League, order: str | None
+    dates: pl.Series, years: pl.Series, labels: pl.Series, reading: Reading
 ) -> pl.Series:
     """The label's year or, in a season that runs past New Year, the one after.
 
     A weekday settles it. Otherwise a label such as 2024-25 does, or the order of the rows.
     """
+    league, order = reading.league, reading.options.date_order
     leap_year = pl.repeat(_LEAP_YEAR, len(dates), eager=True)
     month = pl.col("month")
     turned = (month.fill_null(strategy="forward").diff() <= -9).fill_null(False)

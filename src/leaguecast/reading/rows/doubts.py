@@ -7,13 +7,14 @@ from itertools import pairwise
 import polars as pl
 
 from leaguecast.errors import LeaguecastError
+from leaguecast.matches.columns import PAIRING, TEAMS
 from leaguecast.reading import cells
-from leaguecast.reading.column_map import ColumnMap
 from leaguecast.reading.columns.sections import SECTION
-from leaguecast.reading.columns.team_rows import names_the_host
+from leaguecast.reading.columns.sides import names_the_host
 from leaguecast.reading.findings import Reading, dated_fixture, fixture, shown
 from leaguecast.reading.grammar.headings import SIDES, heading_words
 from leaguecast.reading.grammar.labels import Kind, is_recognisable, kind, sides_named
+from leaguecast.reading.grid import ColumnMap
 from leaguecast.reading.options import ALL, Options
 from leaguecast.reading.questions import Question, column, confirmation
 from leaguecast.reading.rows.scores import goals_and_behinds
@@ -156,17 +157,14 @@ def _check_outlandish_scores(frame: pl.DataFrame, reading: Reading) -> None:
 def check_columns_left_out(frame: pl.DataFrame, columns: ColumnMap, reading: Reading) -> None:
     """Query the columns that look as if they change the table, and that the table does not use."""
     _check_undivided(frame.head(_ROWS_TRIED), columns, reading.options)
-    has_bonus_rules = any(
-        "bonus" in key for era in reading.league.eras for key in era.points.given()
-    )
+    has_bonuses = any("bonus" in key for era in reading.league.eras for key in era.points.given())
     for place in columns.spare_or_extra():
         heading = columns.sheet.headings[place]
         found = _CHANGES_THE_TABLE.search(" ".join(heading_words(heading)))
-        if not found or (has_bonus_rules and found[0] in ("bonus", "bp")):
+        if not found or (has_bonuses and found[0] in ("bonus", "bp")):
             continue
-        if _varies_with_the_result(columns, place, found[0]) and not _is_ignored(
-            heading, reading.options
-        ):
+        is_ignored = reading.options.confirmed.get(f"{heading} is unused")
+        if not is_ignored and _varies_with_the_result(columns, place, found[0]):
             reading.add(
                 "warning",
                 f"{shown(heading)} may change the table, but the table does not use it. Points "
@@ -177,10 +175,6 @@ def check_columns_left_out(frame: pl.DataFrame, columns: ColumnMap, reading: Rea
             )
 
 
-def _is_ignored(heading: str, options: Options) -> bool:
-    return options.confirmed.get(f"{heading} is unused", False)
-
-
 def _check_undivided(frame: pl.DataFrame, columns: ColumnMap, options: Options) -> None:
     """Ask about a column that seems to divide the matches into seasons or competitions."""
     spare = [*columns.spare(), *(at for name, at in columns.places.items() if name == "group")]
@@ -188,7 +182,8 @@ def _check_undivided(frame: pl.DataFrame, columns: ColumnMap, options: Options) 
     for place in spare:
         heading = columns.sheet.headings[place]
         label = columns.at(place).gather(frame["_row"] - columns.sheet.first_row)
-        if not 1 < label.n_unique() <= _MOST_COMPETITIONS or _is_ignored(heading, options):
+        is_ignored = options.confirmed.get(f"{heading} is unused")
+        if is_ignored or not 1 < label.n_unique() <= _MOST_COMPETITIONS:
             continue
         may_be_seasons = columns.keys[place] in _SEASON_HEADINGS and "season" not in frame.columns
         if may_be_seasons and _changes_with_no_break(frame, label):
@@ -233,10 +228,9 @@ def _has_several_draws(frame: pl.DataFrame, label: pl.Series) -> bool:
     sides = rows.unpivot(SIDES, index=["date", "label"], value_name="team").drop("variable")
     if twice_a_day:
         return 10 * sides.is_duplicated().sum() < sides.drop("label").is_duplicated().sum()
-    pair = pl.col("home").hash() ^ pl.col("away").hash()
-    teams = pl.col("home").append(pl.col("away")).n_unique()
-    most_meet = pair.n_unique() >= 0.3 * teams * (teams - 1)
-    evenly = pair.unique_counts().max() - pair.unique_counts().min() <= 1
+    teams, meetings = TEAMS.len(), PAIRING.unique_counts()
+    most_meet = meetings.len() >= 0.3 * teams * (teams - 1)
+    evenly = meetings.max() - meetings.min() <= 1
     round_robins = rows.group_by("label").agg(is_one=(teams >= 4) & most_meet & evenly)["is_one"]
     return sides.n_unique(["team", "label"]) > sides["team"].n_unique() and round_robins.all()
 

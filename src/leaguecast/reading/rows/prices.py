@@ -8,10 +8,10 @@ import polars as pl
 
 from leaguecast.odds.offers import MARKET_COLUMNS
 from leaguecast.reading import cells
-from leaguecast.reading.column_map import ColumnMap
 from leaguecast.reading.findings import Reading
 from leaguecast.reading.grammar.headings import HEADINGS, ODDS
-from leaguecast.reading.publishers.adapter import Adapter
+from leaguecast.reading.grid import ColumnMap
+from leaguecast.reading.publishers.adapter import Adapter, Books
 
 _NAMES = re.compile(r"(home|away)_(quarterback|pitcher)(_id)?")  # text, unlike other extra columns
 _NO_PRICE = r"(?i)^\W*(n/?a|nan|null|none|tb[acd]|off|x|0(\.0*)?)?\W*$"  # as good as a blank
@@ -61,9 +61,7 @@ def with_own_prices(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     return frame
 
 
-def _offers(
-    columns: ColumnMap, market: Sequence[str], sources: Sequence[Sequence[str | float]]
-) -> list[tuple[int, pl.Expr]]:
+def _offers(columns: ColumnMap, market: Sequence[str], sources: Books) -> list[tuple[int, pl.Expr]]:
     """Each bookmaker's place in `sources`, and its prices, null in the rows where it lacks a side.
 
     Once one has prices for every row, those after it are not read.
@@ -99,9 +97,8 @@ def _prices(columns: list[pl.Series]) -> list[pl.Expr]:
 def decimal_odds(columns: list[pl.Series]) -> list[pl.Expr]:
     """Decimal odds, null where unusable, from decimal, fractional or American ones such as +150."""
     values = [cells.numbers(column, _price) for column in columns]
-    american = any((each <= -100).any() for each in values) and not any(
-        each.is_between(1, 100, closed="none").any() for each in values
-    )
+    has_decimals = any(((each > 1) & (each < 100)).any() for each in values)
+    american = not has_decimals and any((each <= -100).any() for each in values)
     found = []
     for text, each in zip(columns, values, strict=True):
         price = pl.lit(each)

@@ -211,9 +211,7 @@ def _with_extra_time(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     below_score = any_goals & ((home_extra < home) | (away_extra < away))
     could_be_total = any_goals & ~below_score & (home + away > 0)
     lead = frame.select(below_score.sum().cast(pl.Int64) - could_be_total.sum()).item()
-    said = DATED_FIXTURE.replace_strict(
-        reading.options.extra_time, default=None, return_dtype=pl.String
-    )
+    said = DATED_FIXTURE.replace_strict(reading.options.extra_time, default=None).cast(str)
     odd_one = (below_score & (lead <= 0)) | (could_be_total & (lead == 0))
     reading.each(
         "error",

@@ -4,11 +4,11 @@ A remark changes nothing. Those that may have been meant to are asked about.
 """
 
 import re
-from collections.abc import Mapping
 
 import polars as pl
 
 from leaguecast.leagues.names import Names, core_words, team_names, words
+from leaguecast.matches.columns import teams_of
 from leaguecast.reading import cells
 from leaguecast.reading.findings import (
     DATED_FIXTURE,
@@ -51,7 +51,7 @@ def with_statuses(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     if "winner" in frame.columns:
         frame = frame.with_columns(_named_winner=team_named(pl.col("winner")))
     if any(name.startswith("_note") for name in frame.columns):
-        frame = _with_notes_applied(frame, team_names(reading.league), reading)
+        frame = _with_notes_applied(frame, reading)
     frame = frame.with_columns(status=_SETTLED_STATUS)
     if "winner" in frame.columns:
         frame = _with_winners_checked(frame, reading)
@@ -80,10 +80,10 @@ def _overtime_in(status: str) -> str | None:
     return decided_in(found[1]) if found else None
 
 
-def _with_notes_applied(frame: pl.DataFrame, names: Names, reading: Reading) -> pl.DataFrame:
+def _with_notes_applied(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """Every column named `_note*` is read, obeyed where it has a form, and dropped."""
     sources = [name for name in frame.columns if name.startswith("_note")]
-    read = {name: _read_notes(frame, name, names, reading.options.notes) for name in sources}
+    read = {name: _read_notes(frame, name, reading) for name in sources}
     frame = frame.drop(sources).hstack(_combined(list(read.values())))
     frame = _with_labels(_with_awards(frame))
     for name, column in read.items():
@@ -100,10 +100,9 @@ def _with_notes_applied(frame: pl.DataFrame, names: Names, reading: Reading) -> 
     return frame.drop(*_NOTED, "_uses", "_text", "_is_answered")
 
 
-def _read_notes(
-    frame: pl.DataFrame, column: str, names: Names, answers: Mapping[str, str]
-) -> pl.DataFrame:
+def _read_notes(frame: pl.DataFrame, column: str, reading: Reading) -> pl.DataFrame:
     """Each row's `_text`, and the meaning of that or of the answer that stands for it."""
+    names, answers = team_names(reading.league), reading.options.notes
     text = cells.each_distinct(frame[column].str.head(_LONGEST_NOTE), cells.label)
     subjects = (DATED_FIXTURE + ": " + pl.lit(text), pl.lit(text)) if answers else ()
     answered = [subject.replace_strict(answers, default=None) for subject in subjects]
@@ -115,8 +114,7 @@ def _read_notes(
     rows = rows.with_columns(form=pl.when(is_a_status).then(pl.lit("played")).otherwise("form"))
     keys = ["form", *SIDES]
     candidates = rows.filter(pl.col("form").str.contains(notes.MAY_BE_A_FORM)).select(keys).unique()
-    teams = {*candidates["home"].unique(), *candidates["away"].unique()}
-    spellings = {team: _spellings(team, names) for team in teams}
+    spellings = {team: _spellings(team, names) for team in teams_of(candidates)}
     found = [
         (form, home, away, *meaning)
         for form, home, away in candidates.iter_rows()
@@ -238,12 +236,10 @@ def _with_winners_checked(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame
         "{match} is read as {home_score}-{away_score}, though its winner "
         "is given as {winner!r}. Correct one, or give it the status awarded.",
     )
-    said = frame.get_column("shootout_winner", default=None)
+    said = pl.lit(frame.get_column("shootout_winner", default=None), pl.String)
     return frame.with_columns(
         awarded_to=pl.coalesce("awarded_to", pl.when(_STATUS == "awarded").then(winner)),
-        shootout_winner=pl.coalesce(
-            pl.lit(said, pl.String), pl.when(played & (_HOME == _AWAY)).then(winner)
-        ),
+        shootout_winner=pl.coalesce(said, pl.when(played & (_HOME == _AWAY)).then(winner)),
     ).drop("winner", "_named_winner")
 
 

@@ -52,9 +52,8 @@ class _Entry:
 
 def _entries_of(frame: pl.DataFrame) -> list[_Entry]:
     """The largest first."""
-    seasons = frame.group_by("competition", "season").agg(
-        TEAMS, pl.len(), pl.count("home_score"), pl.min("date")
-    )
+    grouped = frame.group_by("competition", "season")
+    seasons = grouped.agg(TEAMS, pl.len(), pl.count("home_score"), pl.min("date"))
     whole = seasons.sort("date", "season").group_by("competition")
     rows = whole.agg("season", "home", pl.sum("len", "home_score")).sort("competition").rows()
     entries = [

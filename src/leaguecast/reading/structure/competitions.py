@@ -13,7 +13,6 @@ import polars as pl
 from leaguecast.leagues.league import League
 from leaguecast.matches.columns import TEAMS
 from leaguecast.numeric.arrays import Ints
-from leaguecast.reading import cells
 from leaguecast.reading.findings import Origin, Reading, Row, shown
 from leaguecast.reading.grammar import labels
 from leaguecast.reading.grammar.labels import Kind
@@ -104,10 +103,9 @@ def with_cups_from_rounds(frame: pl.DataFrame, league: League) -> pl.DataFrame:
     is_final = label.str.contains("(?i)final")
     mid_season = label.is_in(cups) & league_goes_on & (is_final | ~date.is_in(league_days))
     in_a_cup = label.is_in(cups) & (plainly | mid_season).any().over("season")
-    a_league = cells.each_distinct(
-        frame["competition"], lambda text: labels.may_be_a_league(text, league), pl.Boolean
-    )
-    moved = in_a_cup & pl.lit(a_league).fill_null(True)
+    names = frame["competition"].unique().drop_nulls()
+    leagues = [name for name in names if labels.may_be_a_league(name, league)]
+    moved = in_a_cup & pl.col("competition").is_in(leagues).fill_null(True)
     competition = pl.when(moved).then(pl.lit("Cup")).otherwise("competition")
     return frame.with_columns(competition=competition)
 
@@ -136,7 +134,7 @@ class _Part:
     """One season of one source, under one label or in one pool."""
 
     season: str
-    source: int
+    origin: Origin
     pool: int
     label: str | None
     teams: set[str]
@@ -154,7 +152,7 @@ def with_unlabelled_placed(frame: pl.DataFrame, reading: Reading) -> pl.DataFram
     is_plain = named == sources == 1 or (is_labelled and 1 in (named, sources))
     if is_plain and not frame["_pool"].max():
         return frame
-    parts = _parts(frame)
+    parts = _parts(frame, reading.origins)
     if named == 1 and len(parts) == len({part.season for part in parts}):
         return frame
     placing = _Placing(frame, reading, parts)
@@ -185,7 +183,7 @@ def _with_pools(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     return frame.with_columns(_pool=pools)
 
 
-def _parts(frame: pl.DataFrame) -> list[_Part]:
+def _parts(frame: pl.DataFrame, origins: list[Origin]) -> list[_Part]:
     """The latest season first, and in each the largest part first."""
     grouped = frame.with_row_index().group_by(_PART)
     groups = grouped.agg(TEAMS, pl.len(), pl.count("home_score"), "index", pl.max("date"))
@@ -194,7 +192,7 @@ def _parts(frame: pl.DataFrame) -> list[_Part]:
     places = np.split(groups["index"].explode().to_numpy(), groups["len"].cum_sum()[:-1].to_list())
     found = zip(groups.drop("index", "date").rows(), places, strict=True)
     return [
-        _Part(season, source, pool, label, set(teams), matches, results, rows, label)
+        _Part(season, origins[source], pool, label, set(teams), matches, results, rows, label)
         for (season, source, pool, label, teams, matches, results), rows in found
     ]
 
@@ -209,13 +207,12 @@ class _Placing:
     latest: dict[str | None, _Part] = field(default_factory=dict)  # of each competition
 
     def place_season(self, parts: list[_Part]) -> None:
-        if len({part.source for part in parts}) > 1:
+        if len({part.origin for part in parts}) > 1:
             self._name_from_sources(parts)
         placed: list[_Part] = []
+        answers = self.reading.options.competitions
         for part in sorted(parts, key=lambda part: (part.label is None, part.name is None)):
-            said = (
-                None if part.label else self.reading.options.competitions.get(self._file_name(part))
-            )
+            said = not part.label and answers.get(PurePath(part.origin.name).name)
             found = [said] if said else self._sharing_matches(part, placed)
             found = found or ([part.name] if part.name else self._sharing_teams(part, placed))
             if len(found) > 1:
@@ -224,18 +221,9 @@ class _Placing:
             placed.append(part)
         self.latest |= {part.name: part for part in reversed(placed)}
 
-    def _rows(self, part: _Part) -> pl.DataFrame:
-        return self.frame[part.rows]
-
-    def _source_name(self, part: _Part) -> str:
-        return _short_name(self.reading.origins[part.source], self.reading.origins)
-
-    def _file_name(self, part: _Part) -> str:
-        return PurePath(self.reading.origins[part.source].name).name
-
     def _name_from_sources(self, parts: list[_Part]) -> None:
         """A sheet or a file called Cup or B Grade names its rows, beside one called otherwise."""
-        names = [part.label or self._source_name(part) for part in parts]
+        names = [part.label or _short_name(part.origin, self.reading.origins) for part in parts]
         marks = [_marks_of(name) - _marks_of(self.reading.league.name) for name in names]
         if len(set(marks)) > 1:
             for part, mark in zip(parts, marks, strict=True):
@@ -243,8 +231,8 @@ class _Placing:
 
     def _sharing_matches(self, part: _Part, placed: list[_Part]) -> list[str]:
         """The competitions in which another source lists most of these very matches."""
-        others = [o for o in placed if o.source != part.source and part.teams & o.teams]
-        users = (o.source for o in self.parts if o.label == part.label)
+        others = [o for o in placed if o.origin != part.origin and part.teams & o.teams]
+        users = (o.origin for o in self.parts if o.label == part.label)
         if not others or (part.label and len({*users}) > 1):
             return []  # a label that two sources use is no other's second name
         listing, agreeing = [], []
@@ -252,7 +240,7 @@ class _Placing:
             name = other.name or ""
             if part.name and _are_named_apart(part.name, name):
                 continue
-            meetings = _meetings(self._rows(part), self._rows(other))
+            meetings = _meetings(self.frame[part.rows], self.frame[other.rows])
             most = min(part.matches, other.matches if self._is_league(name) else part.matches) / 2
             listing += [name] * (len(meetings) > most)
             agreeing += [name] * (sum(meetings) > most)
@@ -281,10 +269,9 @@ class _Placing:
 
     def _are_apart(self, part: _Part, other: _Part) -> bool:
         """Whether two sources' results run side by side, and yet are mostly of other matches."""
-        one, another = (self.reading.origins[each.source] for each in (part, other))
-        if one is another or one.rank != another.rank:  # a preferred file corrects the others
-            return False
-        results = (self._rows(each).filter(status="played") for each in (part, other))
+        if part.origin is other.origin or part.origin.rank != other.origin.rank:
+            return False  # a preferred file corrects the others
+        results = (self.frame[each.rows].filter(status="played") for each in (part, other))
         small, large = sorted(results, key=len)
         during = small["date"].is_between(large["date"].min(), large["date"].max()).sum()
         side_by_side = small.height >= _ENOUGH and 2 * during > small.height
@@ -293,23 +280,20 @@ class _Placing:
     def _ask(self, part: _Part, names: list[str]) -> None:
         self.reading.at(
             "error",
-            self._rows(part).row(0, named=True),
+            self.frame[part.rows].row(0, named=True),
             f"it names no competition, and could be in {' or '.join(map(shown, names))}. "
             "Add a column headed competition, or say which the whole file is.",
-            [answer("competitions", self._file_name(part), name) for name in names],
+            [answer("competitions", PurePath(part.origin.name).name, name) for name in names],
         )
 
     def _new_name(self, part: _Part, parts: list[_Part]) -> str:
         """A pool is called by its group or its first team, and a source by its own name."""
-        if any(other.source == part.source and other.pool != part.pool for other in parts):
-            groups = self._rows(part).get_column("group", default=pl.Series([None])).unique()
+        if any(other.origin == part.origin and other.pool != part.pool for other in parts):
+            groups = self.frame[part.rows].get_column("group", default=pl.Series([None])).unique()
             name = groups[0] if len(groups) == 1 and groups[0] else f"with {min(part.teams)}"
         else:
-            name = (
-                self._source_name(part)
-                if len(self.reading.origins) > 1
-                else self.reading.league.name
-            )
+            origins = self.reading.origins
+            name = _short_name(part.origin, origins) if origins[1:] else self.reading.league.name
         taken = {other.name for other in parts} | self.latest.keys()
         return f"{name} with {min(part.teams)}" if name in taken else name
 
@@ -348,7 +332,7 @@ def _pools_of(frame: pl.DataFrame) -> pl.Series | None:
     """
     if frame["_source"].n_unique() > 1:  # sources are compared with one another elsewhere
         frame = frame.with_columns(season=pl.format("{} {}", "_source", "season"))
-    part = pl.Series("part", _connected_parts(frame))
+    part = _connected_parts(frame)
     if part.n_unique() == frame["season"].n_unique():
         return None
     first, last, teams = pl.col("first"), pl.col("last"), pl.col("teams")
@@ -363,7 +347,7 @@ def _pools_of(frame: pl.DataFrame) -> pl.Series | None:
     return part.replace_strict(pools["part"], number, default=0) if number.max() else None
 
 
-def _connected_parts(frame: pl.DataFrame) -> Ints:
+def _connected_parts(frame: pl.DataFrame) -> pl.Series:
     """A number that rows share if a chain of opponents links them within their season."""
     teams = pl.concat([frame[side].hash() ^ frame["season"].hash() for side in ("home", "away")])
     sides = teams.rank("dense").to_numpy().astype(np.int64).reshape(2, -1)
@@ -376,5 +360,4 @@ def _connected_parts(frame: pl.DataFrame) -> Ints:
         np.minimum.at(lowest, np.maximum(one, other), np.minimum(one, other))
         while (lowest[lowest] != lowest).any():
             lowest = lowest[lowest]
-    found: Ints = lowest[sides[0]]
-    return found
+    return pl.Series("part", lowest[sides[0]])

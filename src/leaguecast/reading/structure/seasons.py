@@ -106,9 +106,8 @@ def in_seasons_of(others: pl.DataFrame, chosen: pl.DataFrame) -> pl.DataFrame:
 
 def _spans(frame: pl.DataFrame) -> pl.DataFrame:
     date, seasons = pl.col("date"), frame.group_by("_source", "season")
-    spans = seasons.agg(
-        first=date.min(), middle=date.median().dt.date(), last=date.max(), size=pl.len()
-    )
+    middle = date.median().dt.date()
+    spans = seasons.agg(first=date.min(), middle=middle, last=date.max(), size=pl.len())
     return spans.drop_nulls().sort("_source", "first", "season")
 
 
@@ -129,9 +128,8 @@ def _standard_labels(frame: pl.DataFrame, league: League) -> pl.DataFrame:
         earlier.append((source, around[0] if around and is_new else label, first, last))
         if around and is_new:
             theirs = (pl.col("_source") == source) & (pl.col("season") == label)
-            frame = frame.with_columns(
-                season=pl.when(theirs).then(pl.lit(around[0])).otherwise("season")
-            )
+            standard = pl.when(theirs).then(pl.lit(around[0])).otherwise("season")
+            frame = frame.with_columns(season=standard)
     return frame
 
 
@@ -214,9 +212,8 @@ def _between(games: pl.DataFrame, first: dt.date, last: dt.date) -> pl.DataFrame
 
 def _round_restarts(games: pl.DataFrame) -> set[dt.date]:
     """The days on which teams that have had their round 1 begin another."""
-    opening = games.filter(
-        pl.col("number") == 1, ~pl.col("knockout"), pl.col("status").is_in(["played", "scheduled"])
-    )
+    takes_place = pl.col("status").is_in(["played", "scheduled"])
+    opening = games.filter(takes_place, number=1, knockout=False)
     if opening.is_empty():
         return set()
     sides = opening.unpivot(["home", "away"], index=["date", "_source"]).sort("date")

@@ -10,7 +10,7 @@ from leaguecast.leagues.league import League
 from leaguecast.leagues.names import team_names
 from leaguecast.leagues.rules import Rules
 from leaguecast.leagues.seasons import first_year
-from leaguecast.matches.columns import REGULAR
+from leaguecast.matches.columns import PAIRING, REGULAR
 from leaguecast.reading import cells
 from leaguecast.reading.findings import (
     DATED_FIXTURE,
@@ -25,7 +25,7 @@ from leaguecast.reading.findings import (
 from leaguecast.reading.grammar import labels
 from leaguecast.reading.grammar.labels import FINALS
 from leaguecast.reading.questions import Answer, alias, answer
-from leaguecast.reading.rows.not_matches import PLACEHOLDER
+from leaguecast.reading.rows.typed_rows import PLACEHOLDER
 
 ON_THE_TABLE = pl.col("stage").fill_null(REGULAR) == REGULAR
 
@@ -90,10 +90,9 @@ def _if_named_for_finals(name: str) -> str | None:
 
 def _with_stage_column_read(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     # A league inherits brackets that it never plays, which may spell a round in another way.
-    played = [
-        tie.round for era in reversed(reading.league.eras) for tie in reading.league.ties(era)
-    ]
-    rounds = [*played, *(tie.round for ties in reading.league.brackets.values() for tie in ties)]
+    league = reading.league
+    played = [tie.round for era in reversed(league.eras) for tie in league.ties(era)]
+    rounds = [*played, *(tie.round for ties in league.brackets.values() for tie in ties)]
     stage = cells.each_distinct(frame["stage"], lambda text: labels.stage_named(text, rounds))
     frame = frame.with_columns(stage=stage, _stage_label=pl.when(stage != REGULAR).then(_LABEL))
     frame = reading.set_aside(frame, _STAGE == labels.FRIENDLY, FRIENDLY, show=True)
@@ -132,15 +131,12 @@ def with_answered_matches(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame
     """Give a match the stage of its answer. Finals run on to the end of their season."""
     if not reading.options.stages:
         return frame
-    stage = DATED_FIXTURE.replace_strict(
-        reading.options.stages, default=None, return_dtype=pl.String
-    )
+    stage = DATED_FIXTURE.replace_strict(reading.options.stages, default=None)
     opening = pl.col("date").filter((stage == FINALS) & _STAGE.is_null()).min().over("season")
     later = pl.when(pl.col("date") >= opening).then(pl.lit(FINALS))
     reading.show(frame.filter(_STAGE.is_null(), later.is_not_null()), _TAKEN_AS_FINALS)
-    return frame.with_columns(
-        stage=pl.coalesce(stage, _STAGE, later), _suggested=pl.col("_suggested") & stage.is_null()
-    )
+    still_suggested = pl.col("_suggested") & stage.is_null()
+    return frame.with_columns(stage=pl.coalesce(stage, _STAGE, later), _suggested=still_suggested)
 
 
 def with_labels_tested(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
@@ -219,18 +215,16 @@ def with_playoffs(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """Give a knockout stage to the unlabelled rows that come after a season's regular matches."""
     if not frame["stage"].has_nulls():
         return frame
-    frame, found = frame.with_row_index("_index"), []
+    frame, found, league = frame.with_row_index("_index"), [], reading.league
     is_wanted = pl.col("stage").has_nulls()
     if "competition" in frame.columns:
         is_wanted &= pl.col("competition").n_unique() == 1
     rows = in_order_of_play(frame.filter(is_wanted.over("season")).select(_NEEDED))
     for season in rows.partition_by("season"):
-        rules, known = season_rules(season, reading.league)
-        has_playoffs = rules.finals or (
-            not known and any(era.finals for era in reading.league.eras)
-        )
+        rules, known = season_rules(season, league)
+        has_playoffs = rules.finals or (not known and any(era.finals for era in league.eras))
         if (rules.matches or rules.meetings) and has_playoffs:
-            playoffs = _playoffs(season, rules, reading.league, known)
+            playoffs = _playoffs(season, rules, league, known)
         else:
             playoffs = _unannounced_playoffs(season)
         unlabelled = playoffs.filter(playoffs["stage"].is_null())
@@ -364,6 +358,5 @@ def _winners_go_on(rows: pl.DataFrame) -> bool:
 
 def all_met_equally(rows: pl.DataFrame, teams: int) -> bool:
     """Whether each pair of this many teams has met, at either ground, as often as any other."""
-    meetings = Counter(frozenset(pair) for pair in rows.select("home", "away").rows())
-    pairs = teams * (teams - 1) // 2
-    return len(meetings) == pairs and len(set(meetings.values())) == 1
+    meetings = rows.select(PAIRING.unique_counts()).to_series()
+    return 2 * len(meetings) == teams * (teams - 1) and meetings.n_unique() == 1

@@ -45,7 +45,7 @@ def test_the_table_shows_the_season_and_marks_only_what_is_proved(built, name):
 
 def test_without_proofs_no_page_says_0_or_100_per_cent(built):
     site = built("nrl")
-    season = replace(site.season, proved=None)
+    season = replace(site.season, proofs=False)
     assert (season.outcomes["finals"] == 1).any()
     edition = replace(site.edition, odds=site.edition.odds.with_columns(proved=False))
     for path, page in pages(lc.render_site(season, edition)).items():

@@ -52,6 +52,14 @@ def test_a_job_gives_the_same_sums_on_another_machine(name):
     assert (here.outcomes == there.outcomes).all()
 
 
+def test_a_season_pickles_with_its_proofs():
+    season = lc.simulate(lc.fit(lc.invent("afl", [2025], unplayed=0.1).matches), 200)
+    assert season.settled
+    again = pickle.loads(pickle.dumps(season))
+    assert again.outcomes.equals(season.outcomes)
+    assert again.clinching.ways() == season.clinching.ways()
+
+
 @pytest.mark.parametrize("name", FORMATS)
 def test_season_backtests_grow_more_accurate(real, name):
     year = 2022 if name == "world-cup" else 2024

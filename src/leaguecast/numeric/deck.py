@@ -17,7 +17,7 @@ from leaguecast.numeric.arrays import Floats, Ints
 
 Quantile = Callable[[Floats], Any]  # gives `[..., chance]`, for ascending chances
 _CARDS = 2**17
-_SPARE = 2**13
+_SPARE = 2**14
 _SHUFFLE = 200  # a seed under which the sums of runs of cards vary about as much as chance would
 
 

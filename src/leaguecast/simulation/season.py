@@ -32,8 +32,7 @@ class Season:
 
     Attributes:
         fitted: The ratings that it was played from.
-        proved: `team`, and a column for each outcome: true if it is clinched, false if it is out
-            of reach, and otherwise null. None if no proofs were asked for.
+        proofs: Whether to prove what is clinched or out of reach.
         before: Under a what-if, the same season without it.
 
     Examples:
@@ -50,8 +49,12 @@ class Season:
     competition: Competition
     job: Job
     tallies: Tallies
-    proved: pl.DataFrame | None
+    proofs: bool
     before: "Season | None"
+
+    def __getstate__(self) -> dict[str, object]:
+        """The working of the proofs cannot be pickled, and is made again if it is needed."""
+        return {name: value for name, value in vars(self).items() if name != "clinching"}
 
     def __repr__(self) -> str:
         return f"{self.title}\n{self.outcomes}"
@@ -119,6 +122,11 @@ class Season:
         """The proofs, under any what-if, with the ways to clinch and the magic numbers."""
         chances = self._share(self.tallies.outcomes[0])
         return Clinching(self.competition, given_results(self.job.forced), chances)
+
+    @cached_property
+    def proved(self) -> pl.DataFrame | None:
+        """`team`, and a column for each outcome, as `clinched` gives. None without `proofs`."""
+        return self.clinching.proved() if self.proofs else None
 
     @cached_property
     def settled(self) -> frozenset[tuple[str, str]]:

@@ -102,8 +102,7 @@ def simulate(
         tallies = run(job, workers, executor, progress)
         if not tallies.weight[1] > 0:
             raise LeaguecastError("The model gives that what-if no chance. Try a likelier score.")
-        played = Season(fitted, competition, job, tallies, None, before)
-        return replace(played, proved=played.clinching.proved()) if proofs else played
+        return Season(fitted, competition, job, tallies, proofs, before)
 
     plain = play(actual, job_for(actual), None)
     if not texts:
@@ -124,7 +123,7 @@ def simulate_given(season: Season, forced: dict[int, Forced], runs: int) -> Seas
     """
     plan = TallyPlan.of(season.competition, [], ())
     job = _given(replace(season.job, tally_plan=plan, runs=runs), forced)
-    return Season(season.fitted, season.competition, job, run(job, 1, None, None), None, season)
+    return Season(season.fitted, season.competition, job, run(job, 1, None, None), False, season)
 
 
 def _competition(fitted: Fitted, season: str | int | None) -> tuple[Fitted, Competition]:

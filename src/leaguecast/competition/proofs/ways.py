@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from leaguecast.competition.proofs.race import Counter
-from leaguecast.competition.proofs.run_in import DRAW
+from leaguecast.competition.proofs.run_in import AWAY, DRAW, HOME
 from leaguecast.competition.proofs.search import Work
 from leaguecast.numeric.arrays import Bools, Ints
 
@@ -49,7 +49,8 @@ class WayFinder:
 
     def __init__(self, counter: Callable[[Bools, Work], Counter | None], possible: Bools) -> None:
         self._counter, self._possible, self._met = counter, possible, list[Counter]()
-        self.ways, self._is_whole = possible[np.newaxis][:0], False
+        self.ways = self._met_results = possible[np.newaxis][:0]
+        self._is_whole = False
 
     @property
     def is_complete(self) -> bool:
@@ -72,11 +73,13 @@ class WayFinder:
             self._is_whole = self._try_in_turn(work, roughly=False)
 
     def _counter_to(self, results: Bools, work: Work) -> Counter | None:
-        found = next((each for each in self._met if _meets(results, each.results)), None)
-        if found or _are_within(results[np.newaxis], self.ways).any():
-            return found
+        for earlier in np.flatnonzero(_meets(self._met_results, results)).tolist():
+            return self._met[earlier]
+        if (results <= self.ways).all(axis=(1, 2)).any():
+            return None
         if found := self._counter(results, work):
             self._met.append(found)
+            self._met_results = np.concatenate([self._met_results, found.results[np.newaxis]])
         else:
             self.ways = np.concatenate([self.ways, results[np.newaxis]])
         return found
@@ -104,12 +107,18 @@ class WayFinder:
 
 def _meets(sets: Bools, results: Bools) -> Any:
     """Whether each set has one of these results in every match."""
-    return np.all(np.any(sets & results, axis=-1), axis=-1)
+    return _count(sets & results).all(axis=-1)
+
+
+def _count(sets: Bools) -> Ints:
+    """How many results each match has. NumPy's own sum is slow along so short an axis."""
+    counts: Ints = sets.view(np.uint8)
+    return counts[..., HOME] + counts[..., DRAW] + counts[..., AWAY]
 
 
 def _avoiding(sets: Bools, results: Bools) -> Bools:
     """Each set of results, narrowed in each match in turn so as to have none of these."""
-    which, match = np.nonzero((sets & ~results).any(axis=2))
+    which, match = np.nonzero(_count(sets & ~results))
     narrowed: Bools = sets[which]
     narrowed[np.arange(len(which)), match] &= ~results[match]
     return narrowed
@@ -141,8 +150,8 @@ def widest(sets: Bools) -> Bools:
 
 def in_order(sets: Bools, possible: Bools, is_own: Bools | bool = False) -> Bools:
     """By fewest matches needed, then fewest draws, then the team's own matches, then width."""
-    is_needed = (sets != possible).any(axis=2)
-    draws = (is_needed & sets[..., DRAW] & (sets.sum(axis=2) == 1)).sum(axis=1)
+    is_needed = _count(sets != possible) > 0
+    draws = (is_needed & sets[..., DRAW] & (_count(sets) == 1)).sum(axis=1)
     keys = (is_needed.sum(axis=1), draws, -(is_needed & is_own).sum(axis=1), -sets.sum(axis=(1, 2)))
     ordered: Bools = sets[np.lexsort(keys[::-1])]
     return ordered

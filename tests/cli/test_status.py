@@ -31,6 +31,8 @@ def test_slow_work_shows_a_bar_that_says_why_and_leaves_no_trace(impatient, caps
         wait_for("Compiling")
         status.progress("Simulating")(25_000, 100_000)
         wait_for("25%")
+        status.progress("Simulating")(100_000, 100_000)
+        wait_for("Working")
         tell("A notice.")
     before, _, after = capsys.readouterr().err.partition("A notice.\n")
     assert before.endswith(ERASE_LINE)

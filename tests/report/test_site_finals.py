@@ -51,6 +51,24 @@ def test_a_team_s_results_name_its_finals(week_two):
     assert "Adelaide Qualifying final 1 Won 79–55 22 Aug vMelbourne Won 82–76" in results
 
 
+def test_a_replay_stays_with_its_tie_when_the_sides_meet_again(tmp_path):
+    (league := tmp_path / "league.toml").write_text(
+        'extends = "generic"\n[rules]\nmeetings = 1\nfinals = "page"\n'
+    )
+    (file := tmp_path / "results.csv").write_text(
+        "date,stage,home,away,home_score,away_score\n"
+        "2025-05-03,,Ash,Elm,20,10\n2025-05-03,,Oak,Yew,20,10\n"
+        "2025-05-10,,Ash,Oak,20,10\n2025-05-10,,Elm,Yew,20,10\n"
+        "2025-05-17,,Ash,Yew,20,10\n2025-05-17,,Elm,Oak,20,10\n"
+        "2025-05-24,semi final,Ash,Elm,15,15\n2025-05-24,semi final,Oak,Yew,20,10\n"
+        "2025-05-31,semi final,Ash,Elm,31,13\n2025-06-07,preliminary final,Elm,Oak,20,10\n"
+    )
+    matches = lc.read_matches(file, league=league)
+    shown = cards(lc.render_site(lc.simulate(lc.fit(matches), 200)))
+    assert [name for name, card in shown.items() if "Ash 31" in card] == [next(iter(shown))]
+    assert "Score" not in shown["Grand final"]
+
+
 def test_the_lists_for_the_final_add_up(built):
     files = built("mls").files
     final = re.findall("<article.*?</article>", files["finals.html"].decode(), re.S)[-1]

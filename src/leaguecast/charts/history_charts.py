@@ -163,7 +163,9 @@ def rating_history(fitted: Fitted) -> pl.DataFrame:
     columns = [name for name in (*_SCHEMA, "low", "high") if name in frame]
     frame = frame.select(columns).filter(pl.col("rating").is_finite())
     if not matches.in_competition.all():
-        frame = frame.join(_entries(matches), on=["season", "team"], how="semi")
+        rows = matches.frame.filter(matches.in_competition)
+        entries = rows.unpivot(["home", "away"], index="season", value_name="team")
+        frame = frame.join(entries, on=["season", "team"], how="semi")
     return with_time(frame, fitted)
 
 
@@ -183,12 +185,6 @@ def by_season(history: pl.DataFrame) -> pl.DataFrame:
     figures = pl.col(name for name in ("rating", "low", "high") if name in history)
     seasons = history.group_by("team", "season", maintain_order=True)
     return seasons.agg(figures.mean(), time=pl.col("time").first().floor() + 0.5)
-
-
-def _entries(matches: Matches) -> pl.DataFrame:
-    """Each `season` and `team` of the chosen competition."""
-    rows = matches.frame.filter(matches.in_competition)
-    return pl.concat(rows.select("season", team=side) for side in ("home", "away")).unique()
 
 
 def _refits(fitted: Fitted) -> pl.DataFrame:

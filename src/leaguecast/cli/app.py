@@ -17,8 +17,8 @@ import typer
 from typer.core import TyperCommand
 
 from leaguecast import __version__
-from leaguecast.cli.contact_prompt import asking_at_a_terminal
 from leaguecast.cli.output import tell
+from leaguecast.cli.questions import asking_at_a_terminal
 from leaguecast.cli.status import explain_wait, showing_status
 from leaguecast.errors import LeaguecastError, LeaguecastWarning
 
@@ -81,7 +81,7 @@ def _for_typer(parameter: inspect.Parameter) -> inspect.Parameter:
     kind, about = get_args(parameter.annotation)
     if isinstance(about, str):
         names = [f"--{parameter.name.replace('_', '-')}"] if parameter.default is False else []
-        about = typer.Option(*names, help=about)
+        about = typer.Option(*names, help=about, case_sensitive=False)
     return parameter.replace(kind=parameter.KEYWORD_ONLY, annotation=Annotated[kind, about])
 
 

@@ -82,8 +82,9 @@ def progress(description: str) -> Callable[[int, int], None]:
     """A `(done, total)` callback that moves the bar."""
 
     def advance(done: int, total: int) -> None:
-        doing = description if done < total else "Working"
-        # A full bar would stop its clock, though the command may have more to do.
-        _update(description=doing, completed=done, total=total + 1)
+        if done < total:
+            _update(description=description, completed=done, total=total)
+        elif _bar is not None:  # the command may have more to do, of unknown length
+            _bar.tasks[0].description, _bar.tasks[0].total = "Working", None
 
     return advance

@@ -33,11 +33,17 @@ def _frames(site: SiteContent) -> list[tuple[str, str, pl.DataFrame | None]]:
     frames: list[tuple[str, str, pl.DataFrame | None]] = []
     if season := site.season:
         pairings = season.pairings.filter(pl.col("tie").is_in([t.rules.name for t in site.ties]))
+        scenarios = [
+            {"team": team, "scenario": name, "scenario_chance": each.chance}
+            | {"runs": round(each.runs), **each.chances}
+            for team, own in (site.picker.scenarios if site.picker else {}).items()
+            for name, each in own.items()
+        ]
         frames += [
             ("forecast", "Each team’s chance of each outcome", season.outcomes),
             ("table", f"Today’s {site.words.table}", site.table),
             ("positions", "The chance of each finishing position", season.group_positions),
-            ("scenarios", "Each team’s chances after a run of results", _scenarios(site)),
+            ("scenarios", "Each team’s chances after a run of results", pl.DataFrame(scenarios)),
             ("pairings", f"Every pairing in the {site.words.finals}", pairings),
         ]
     this_season = site.rating_history.filter(season=site.season_label).drop("time")
@@ -55,18 +61,6 @@ def _frames(site: SiteContent) -> list[tuple[str, str, pl.DataFrame | None]]:
             ("calibration", "How often chances came true", test.calibration),
         ]
     return frames
-
-
-def _scenarios(site: SiteContent) -> pl.DataFrame | None:
-    if site.picker is None:
-        return None
-    rows = [
-        {"team": team, "scenario": name, "scenario_chance": each.chance, "runs": round(each.runs)}
-        | each.chances
-        for team, own in site.picker.scenarios.items()
-        for name, each in own.items()
-    ]
-    return pl.DataFrame(rows)
 
 
 def _coming_tips(site: SiteContent) -> pl.DataFrame | None:

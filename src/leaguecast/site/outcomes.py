@@ -64,8 +64,11 @@ class TeamChance:
 def shown_outcomes(season: Season) -> dict[str, ShownOutcome]:
     """Every outcome by name: the table's, then the finals', and then those that nobody wants."""
     outcomes = season.competition.outcomes
+    # A play-off that only level teams play is no more than the table's last tie-break.
+    play_offs = [tie.round for tie in season.competition.bracket.ties if tie.if_level]
     shown = {}
     for name in outcomes.names:
+        rule = outcomes.definitions[name]
         label, noun = season.labels[name], outcomes.phrase(name)
         if name == "champion" and has_finals_without_rules(season):
             label, noun = f"top of {season.fitted.matches.league.words.table}", "first place"
@@ -75,17 +78,10 @@ def shown_outcomes(season: Season) -> dict[str, ShownOutcome]:
             noun=noun,
             unwanted=outcomes.is_unwanted(name),
             importance=outcomes.importance(name),
-            by_table=name == "finals" or _is_by_table(season, name),
+            by_table=name == "finals" or bool(rule.places) or rule.wins in play_offs,
             in_focus=name in season.focus,
         )
     return dict(sorted(shown.items(), key=lambda item: (item[1].unwanted, not item[1].by_table)))
-
-
-def _is_by_table(season: Season, name: str) -> bool:
-    """A play-off that only level teams play is no more than the table's last tie-break."""
-    outcome = season.competition.outcomes.definitions[name]
-    play_offs = [tie.round for tie in season.competition.bracket.ties if tie.if_level]
-    return bool(outcome.places) or outcome.wins in play_offs
 
 
 def has_finals_without_rules(season: Season) -> bool:

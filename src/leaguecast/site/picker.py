@@ -2,7 +2,7 @@
 
 import base64
 import hashlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -199,20 +199,17 @@ Certainties = dict[tuple[str, str], list[Certainty]]  # by team and outcome
 
 
 def certainties(season: Season, choices: list[Pickable], ways: list[Ways]) -> Certainties:
-    found: Certainties = {}
-    for team, outcome, certainty in [*_from_ways(choices, ways), *_from_ties(season, choices)]:
-        found.setdefault((team, outcome), []).append(certainty)
-    return found
-
-
-def _from_ways(choices: list[Pickable], listed: list[Ways]) -> Iterator[tuple[str, str, Certainty]]:
-    """The proved ways that need only regular matches. A tie is picked whole, not game by game."""
+    """From the proved ways that need only regular matches, and from the bracket."""
+    found: Certainties = defaultdict(list)
     places = {each.contest.number: index for index, each in enumerate(choices) if not each.tie}
-    for team, outcome, verdict, ways, _ in listed:
-        for way in ways:
-            if all(need.row in places for need in way):
+    for team, outcome, verdict, listed, _ in ways:
+        for way in listed:
+            if all(need.row in places for need in way):  # a tie is picked whole, not game by game
                 needs = {places[need.row]: sorted(need.results) for need in way}
-                yield team, outcome, Certainty(verdict == "clinched", needs)
+                found[team, outcome].append(Certainty(verdict == "clinched", needs))
+    for team, outcome, certainty in _from_ties(season, choices):
+        found[team, outcome].append(certainty)
+    return found
 
 
 def _from_ties(season: Season, choices: list[Pickable]) -> Iterator[tuple[str, str, Certainty]]:

@@ -5,6 +5,7 @@ import logging
 import re
 import zlib
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from copy import copy
 from functools import cache
 from importlib.resources import files
@@ -131,10 +132,8 @@ def _recent_backtest(fitted: Fitted) -> Backtest | None:
     if not seasons:
         return None
     if model.quick_walk and len(seasons) > 1:
-        try:
+        with suppress(LeaguecastError):  # the model may still have enough history for the last
             return backtest(matches, model, seasons[-_SEASONS_BACKTESTED:])
-        except LeaguecastError:
-            pass  # the model may still have enough history for the last season
     try:
         return backtest(matches, model, seasons[-1:])
     except LeaguecastError as error:

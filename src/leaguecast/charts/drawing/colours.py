@@ -75,14 +75,8 @@ def legible(colour: str) -> Colour:
 def luminance(colour: str) -> float:
     """Relative luminance, as WCAG defines it."""
     levels = [c / 255 for c in bytes.fromhex(colour[1:])]
-    red, green, blue = map(_linear, levels)
-    return 0.2126 * red + 0.7152 * green + 0.0722 * blue
-
-
-def _linear(level: float) -> float:
-    if level <= 0.04045:
-        return level / 12.92
-    return float(((level + 0.055) / 1.055) ** 2.4)
+    red, green, blue = (c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in levels)
+    return float(0.2126 * red + 0.7152 * green + 0.0722 * blue)
 
 
 def shade(probability: float) -> float:

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 import leaguecast as lc
-from leaguecast.cli.market_options import MarginOption, signed_percents
 from leaguecast.cli.model_options import (
     MODEL_HELP,
     ClusterOption,
     ColdOption,
+    MarginOption,
     ModelOptions,
     ParamsOption,
     SeedOption,
@@ -20,7 +20,15 @@ from leaguecast.cli.model_options import (
     assignments,
     comma_separated,
 )
-from leaguecast.cli.output import Format, FormatOption, require_one_table, show, table_option, tell
+from leaguecast.cli.output import (
+    Format,
+    FormatOption,
+    require_one_table,
+    show,
+    signed_percents,
+    table_option,
+    tell,
+)
 from leaguecast.cli.source import SeasonRange, Source
 from leaguecast.cli.status import progress
 from leaguecast.errors import LeaguecastError
@@ -56,10 +64,7 @@ class ScoringOptions:
     stage: Annotated[str | None, "Score only this stage, such as regular or finals."] = None
     draws: Annotated[
         Literal["right", "wrong", "half", "skip"] | None,
-        typer.Option(
-            case_sensitive=False,
-            help="What a draw does to a tip. By default right, or wrong where draws are common.",
-        ),
+        "What a draw does to a tip. By default right, or wrong where draws are common.",
     ] = None
     withhold_odds: Annotated[bool, "Hide the bookmakers' odds from the models."] = False
 

@@ -6,9 +6,17 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 import leaguecast as lc
-from leaguecast.cli.market_options import MarginOption, OddsOption, odds_cells, signed_percents
-from leaguecast.cli.model_options import ModelOptions, comma_separated
-from leaguecast.cli.output import Format, FormatOption, require_one_table, show, table_option
+from leaguecast.cli.model_options import MarginOption, ModelOptions, comma_separated
+from leaguecast.cli.output import (
+    Format,
+    FormatOption,
+    OddsOption,
+    odds_cells,
+    require_one_table,
+    show,
+    signed_percents,
+    table_option,
+)
 from leaguecast.cli.source import Source
 from leaguecast.errors import LeaguecastError
 

@@ -6,12 +6,14 @@ from typing import Annotated, Any
 import typer
 
 import leaguecast as lc
+from leaguecast.cli import questions
 from leaguecast.cli.model_options import MODEL_HELP
 from leaguecast.cli.output import tell
 from leaguecast.cli.source import Source
 from leaguecast.cli.status import status_hidden
 from leaguecast.errors import LeaguecastError
 from leaguecast.feeds.contact import HOW_TO_GIVE_ONE, contact_for
+from leaguecast.reading.questions import chooser
 
 _USUAL_FOLDER = "my-league"
 _MATCH_FILES = (".csv", ".xlsx", ".xls", ".ods", ".json")  # a misspelt one is no folder to make
@@ -38,8 +40,7 @@ def init(
         create.add_workflow(lc.Workspace(folder))
         return _tell_how_to_publish()
     create.require_no_workspace(Path(folder))
-    options = source.options()
-    options.update(model=model, as_of=source.as_of, workflow=workflow)
+    options = source.options() | {"model": model, "as_of": source.as_of, "workflow": workflow}
     with TemporaryDirectory() as scratch:
         if not source.league:
             options |= _ask(files, source, Path(folder), Path(scratch, "league.toml"), workflow)
@@ -54,8 +55,6 @@ def _ask(
     files: list[str], source: Source, folder: Path, rules: Path, workflow: bool
 ) -> dict[str, Any]:
     """Write the league file from the user's answers, and give the options that they come to."""
-    from leaguecast.cli import league_questions as questions
-    from leaguecast.reading.questions import chooser
     from leaguecast.workspace.create import grades_in
 
     if chooser.get() is None:
@@ -63,13 +62,10 @@ def _ask(
             "Name the league, as in --league afl, or --league generic for any sport. "
             "At a terminal, init can instead ask you about its rules."
         )
-    reading = source.options()
-    reading.update(lineups=None, news=None)
+    reading = source.options() | {"lineups": None, "news": None}
     grades = grades_in(files, **reading) if files and not source.competition else []
-    if files and not grades:
-        lc.read_matches(
-            files, **reading
-        )  # so that no answers are lost to a file that cannot be read
+    if files and not grades:  # so that no answers are lost to a file that cannot be read
+        lc.read_matches(files, **reading)
     with status_hidden():
         tell("A few questions about your league. Enter takes the answer in [brackets].")
         name = folder.resolve().name.replace("-", " ").replace("_", " ").title()

@@ -2,12 +2,16 @@
 
 from typing import Annotated, Literal
 
-import typer
-
 import leaguecast as lc
-from leaguecast.cli.market_options import OddsName
 from leaguecast.cli.model_options import ModelOptions, OutcomeOption, SimulationOptions
-from leaguecast.cli.output import Format, FormatOption, require_one_table, show, table_option
+from leaguecast.cli.output import (
+    Format,
+    FormatOption,
+    OddsName,
+    require_one_table,
+    show,
+    table_option,
+)
 from leaguecast.cli.season_tables import show_outcomes, show_outrights, show_positions
 from leaguecast.cli.source import Source
 from leaguecast.errors import LeaguecastError
@@ -68,9 +72,7 @@ def simulate(
         bool, table_option("--pairings", "The likeliest pairings in the finals.")
     ] = False,
     errors: Annotated[bool, "Show each chance's Monte Carlo error."] = False,
-    odds: Annotated[
-        OddsName | None, typer.Option(case_sensitive=False, help="Give the outcomes as fair odds.")
-    ] = None,
+    odds: Annotated[OddsName | None, "Give the outcomes as fair odds."] = None,
     form: FormatOption = Format.table,
 ) -> None:
     """Play out the season, finals and all, and give each team's chances."""

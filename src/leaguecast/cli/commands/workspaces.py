@@ -94,9 +94,9 @@ def site(
 
 def tips(
     folder: FolderArgument = Path(),
-    label: Annotated[str | None, typer.Option("--round", help="An earlier round.")] = None,
+    round: Annotated[str | None, "An earlier round."] = None,
     season: Annotated[str | None, "A whole season, or --round's."] = None,
-    everything: Annotated[bool, typer.Option("--all", help="Every tip on record.")] = False,
+    all: Annotated[bool, "Every tip on record."] = False,
     as_of: Annotated[
         str | None, typer.Option(metavar="YYYY-MM-DD", help="Hide everything from this date on.")
     ] = None,
@@ -111,7 +111,7 @@ def tips(
     from leaguecast.evaluation.scores import summarise
 
     frame = lc.tips(
-        folder, round=label, season=season, all=everything, as_of=as_of, competition=competition
+        folder, round=round, season=season, all=all, as_of=as_of, competition=competition
     )
     made = pl.when("backfilled").then(pl.lit("afterwards")).otherwise(pl.lit("beforehand"))
     worded = frame.with_columns(made=made)

@@ -26,15 +26,15 @@ class TieCard(NamedTuple):
 
 def page(site: SiteContent) -> Page | None:
     title = heading(site.words.finals)
-    if site.ties:
-        template, values = "finals.html", _bracket_values(site)
+    final = site.title_tie or next(reversed(site.ties), None)
+    if final:
+        template, values = "finals.html", _bracket_values(site, final)
     elif site.rows.finals.any():
         template, values = "listed_finals.html", {"rounds": _listed_rounds(site)}
     else:
         return None
     headline = f"The road through the {site.words.finals}"
     description = f"The {site.season_name} {site.words.finals}: who plays whom, and who will win."
-    final = _last_tie(site) if site.ties else None
     favourites = sorted(final.entrants, key=lambda each: -each.wins) if final else []
     figures = [Figure(chance(each.wins), each.team, each.team) for each in favourites]
     if winner := final.winner if final else site.champion:
@@ -46,13 +46,8 @@ def page(site: SiteContent) -> Page | None:
     )
 
 
-def _last_tie(site: SiteContent) -> ShownTie:
-    return site.title_tie or site.ties[-1]
-
-
-def _bracket_values(site: SiteContent) -> Values:
+def _bracket_values(site: SiteContent, final: ShownTie) -> Values:
     assert site.season
-    final = _last_tie(site)
     layout = lay_out([tie.rules for tie in site.ties], _links_ruled_out(site.ties))
     cards = []
     by_column: dict[int, list[ShownTie]] = {}

@@ -52,16 +52,13 @@ def _through_history(site: SiteContent) -> Values:
     if not teams:
         return {"histories": {}, "best": []}
     seasons = by_season(history)
-    is_long = seasons["season"].n_unique() > _MOST_SEASONS_BY_MATCH
+    count = seasons["season"].n_unique()
+    is_long = count > _MOST_SEASONS_BY_MATCH
     shown = seasons if is_long else history
     scale = padded(shown.filter(pl.col("team").is_in(teams))["rating"].to_numpy())
-    values = {
-        "is_long": is_long,
-        "first_season": history["season"][0],
-        "histories": {team: small_history(site.fitted, shown, team, scale) for team in teams},
-        "best": [],
-    }
-    return values | _best_seasons(site, seasons) if seasons["season"].n_unique() > 1 else values
+    histories = {team: small_history(site.fitted, shown, team, scale) for team in teams}
+    values = {"is_long": is_long, "first_season": history["season"][0], "histories": histories}
+    return values | (_best_seasons(site, seasons) if count > 1 else {"best": []})
 
 
 def _best_seasons(site: SiteContent, seasons: pl.DataFrame) -> Values:

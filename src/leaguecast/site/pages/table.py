@@ -99,9 +99,8 @@ def _columns(site: SiteContent, table: pl.DataFrame) -> dict[str, tuple[str, str
     if not any(table["draws"]):
         unwanted.add("draws")
     percentage_is_foreign = site.words.score == "goals" or "points_per_game" in columns
-    if percentage_is_foreign and not any(
-        str(each) == "percentage" for each in site.competition.record.rules.criteria
-    ):
+    criteria = site.competition.record.rules.criteria
+    if percentage_is_foreign and "percentage" not in map(str, criteria):
         unwanted.add("percentage")
     return {name: words for name, words in columns.items() if name not in unwanted}
 

@@ -9,12 +9,12 @@ from leaguecast.charts.drawing.chart import Chart
 from leaguecast.charts.history_charts import rating_lines
 from leaguecast.charts.odds_by_date import odds_chart
 from leaguecast.matches.columns import RESULT_COLUMNS
+from leaguecast.site.coming_matches import MATCH
 from leaguecast.site.content import SiteContent
 from leaguecast.site.outcomes import TeamChance
 from leaguecast.site.page import Figure, Page, Values
 from leaguecast.site.pages.what_if import team_scenarios
-from leaguecast.site.stakes import claim, destiny
-from leaguecast.site.swings import cheers
+from leaguecast.site.stakes import cheers, claim, destiny
 from leaguecast.site.ties import match_winner
 
 _RECENT_SEASONS = 4  # in the chart of every match's rating
@@ -23,9 +23,7 @@ _DATA = ("forecast", "positions", "scenarios", "odds", "rating-history", "player
 
 def pages(site: SiteContent) -> Iterator[Page]:
     decided = site.rows.frame.filter(site.rows.has_status("played", "awarded"))
-    results = (
-        decided.select("date", "home", "away", "neutral", *RESULT_COLUMNS).reverse().to_dicts()
-    )
+    results = decided.select(*MATCH, "neutral", *RESULT_COLUMNS).reverse().to_dicts()
     recent = site.rating_history.filter(pl.col("time") >= site.season_index - _RECENT_SEASONS + 1)
     return (_page(site, team, results, recent) for team in site.teams)
 

@@ -6,7 +6,7 @@ from leaguecast.evaluation.scores import is_three_way
 from leaguecast.site.coming_matches import MATCH, ComingMatch, keyed
 from leaguecast.site.content import SiteContent
 from leaguecast.site.page import Figure, Page, Values, embed
-from leaguecast.site.swings import matches_that_matter
+from leaguecast.site.stakes import matches_that_matter
 
 
 def page(site: SiteContent) -> Page | None:

@@ -34,7 +34,10 @@ class TipScore(NamedTuple):
 
 
 def page(site: SiteContent) -> Page | None:
-    kept = _kept_tips(site)
+    kept = []
+    if site.scored_tips is not None:
+        latest_first = site.scored_tips.sort("date", descending=True)
+        kept = summarise(latest_first, ["season", "backfilled"]).to_dicts()
     if not (kept or site.backtest):
         return None
     replay = _backtest_values(site.backtest) if site.backtest else {}
@@ -68,13 +71,6 @@ def _leads(site: SiteContent, kept: list[Values]) -> list[TipScore]:
         for label, rows in sets.items()
         if rows
     ]
-
-
-def _kept_tips(site: SiteContent) -> list[Values]:
-    if site.scored_tips is None:
-        return []
-    scored = site.scored_tips.sort("date", descending=True)
-    return summarise(scored, ["season", "backfilled"]).to_dicts()
 
 
 def _backtest_values(test: Backtest) -> Values:

@@ -14,7 +14,7 @@ from leaguecast.workspace.history.database import stamp
 if TYPE_CHECKING:
     from leaguecast.simulation.season import Season
 
-Chances = dict[tuple[str, str], tuple[float, bool]]  # by team and outcome; whether it is proved
+Chances = dict[tuple[str, str], float]  # by team and outcome
 
 
 def add_odds(
@@ -26,7 +26,8 @@ def add_odds(
         "SELECT * FROM forecasts WHERE season = ? AND date <= ? ORDER BY date DESC",
         (record.label, str(date)),
     ).fetchone()
-    chances = _chances(season)
+    rows = season.outcomes.to_dicts()
+    chances = {(row["team"], name): row[name] for row in rows for name in season.labels}
     same_day = last is not None and last["date"] == str(date)
     last_was_live = last is not None and not last["backfilled"]
     if same_day and last_was_live and not live:
@@ -42,8 +43,8 @@ def add_odds(
         "INSERT INTO forecasts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
         (record.label, str(date), stamp(now), not live, model, season.runs, played),
     ).lastrowid
-    rows = ((number, *key, *value) for key, value in chances.items())
-    history.executemany("INSERT INTO odds VALUES (?, ?, ?, ?, ?)", rows)
+    odds = ((number, *key, p, key in season.settled) for key, p in chances.items())
+    history.executemany("INSERT INTO odds VALUES (?, ?, ?, ?, ?)", odds)
     return True
 
 
@@ -51,19 +52,11 @@ def _results_in(matches: Matches, season: int) -> int:
     return int((matches.played & matches.in_competition & (matches.season == season)).sum())
 
 
-def _chances(season: "Season") -> Chances:
-    return {
-        (row["team"], name): (row[name], (row["team"], name) in season.settled)
-        for row in season.outcomes.iter_rows(named=True)
-        for name in season.labels
-    }
-
-
 def _unchanged(history: Connection, forecast: int, chances: Chances) -> bool:
     query = "SELECT team, outcome, probability FROM odds WHERE forecast = ?"
     old = {(team, outcome): p for team, outcome, p in history.execute(query, (forecast,))}
     return old.keys() == chances.keys() and all(
-        math.isclose(old[key], p, abs_tol=1e-9) for key, (p, _) in chances.items()
+        math.isclose(old[key], p, abs_tol=1e-9) for key, p in chances.items()
     )
 
 

@@ -1,10 +1,12 @@
-"""The questions from which `init` writes a league file."""
+"""Asking at a terminal: for a league's rules, about a doubtful file, or for a feed's contact."""
 
 import os
 import re
+import sys
 import tomllib
 import zoneinfo
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,8 +15,11 @@ import tomli_w
 import typer
 
 from leaguecast.cli.output import tell
+from leaguecast.cli.status import status_hidden
 from leaguecast.errors import suggest
+from leaguecast.feeds.contact import ask_for_contact, contact_file
 from leaguecast.limits import MAX_MATCH_POINTS
+from leaguecast.reading.questions import Answer, chooser
 
 _Value = TypeVar("_Value")
 _HEADING = (
@@ -89,7 +94,7 @@ def _ask(question: str, usual: str, read: Callable[[str], _Value]) -> _Value:
             tell(str(refusal))
 
 
-def _with_list(question: str, choices: Sequence[str]) -> str:
+def _with_list(question: str, choices: Sequence[object]) -> str:
     return "\n".join([question, *(f"  {at}. {text}" for at, text in enumerate(choices, 1))])
 
 
@@ -136,3 +141,44 @@ def _zone(typed: str) -> str:
     if zone := (by_city | {zone.casefold(): zone for zone in zones}).get(wanted):
         return zone
     raise ValueError(f"Type one like Australia/Sydney or London.{suggest(typed, zones)}")
+
+
+@contextmanager
+def asking_at_a_terminal() -> Iterator[None]:
+    """Let downloads and the reader put their questions, if somebody is there to answer."""
+    attended = sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+    contact = ask_for_contact.set(_ask_for_contact if attended else None)
+    choice = chooser.set(_choose_answer if attended else None)
+    try:
+        yield
+    finally:
+        ask_for_contact.reset(contact)
+        chooser.reset(choice)
+
+
+def _prompt(text: str) -> str:
+    """Typer's prompt would write a space to stdout, which may be a file of results."""
+    with status_hidden():
+        print(f"{text}: ", end="", file=sys.stderr, flush=True)
+        return sys.stdin.readline().strip()
+
+
+def _choose_answer(question: str, answers: Sequence[Answer], file: Path | None) -> Answer | None:
+    numbered = {str(number): answer for number, answer in enumerate(answers, 1)}
+    tell(f"{_with_list(question, answers)}\nYour answer is kept in {file}.")
+    while True:
+        typed = _prompt("Its number, or Enter to stop")
+        if not typed or typed in numbered:
+            return numbered.get(typed)
+
+
+def _ask_for_contact(feed_name: str) -> str:
+    tell(
+        f"The {feed_name} feed asks for an email address with each request, and may refuse "
+        f"without one. Your answer is kept in {contact_file()}, and goes only to feeds that ask."
+    )
+    while True:
+        answer = _prompt("Your email address, or Enter for none")
+        if not answer or (answer.isascii() and re.fullmatch(r"[^@\s]+@[^@\s]+\.[^@\s]+", answer)):
+            return answer
+        tell("That is no email address.")

@@ -9,8 +9,7 @@ import pytest
 import leaguecast as lc
 from leaguecast.charts.wording import chance
 from leaguecast.site.content import SiteContent
-from leaguecast.site.stakes import claim
-from leaguecast.site.stakes import cheers, matches_that_matter
+from leaguecast.site.stakes import cheers, claim, matches_that_matter
 
 RUNS = 2000
 PRESETS = sorted(path.stem for path in Path(lc.__file__).parent.glob("leagues/presets/*.toml"))

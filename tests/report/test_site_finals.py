@@ -65,7 +65,7 @@ def test_a_replay_stays_with_its_tie_when_the_sides_meet_again(tmp_path):
     )
     matches = lc.read_matches(file, league=league)
     shown = cards(lc.render_site(lc.simulate(lc.fit(matches), 200)))
-    assert [name for name, card in shown.items() if "Ash 31" in card] == [next(iter(shown))]
+    assert [name for name, card in shown.items() if "Ash 31" in card] == ["Semi-final 2"]
     assert "Score" not in shown["Grand final"]
 
 

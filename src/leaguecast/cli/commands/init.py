@@ -40,7 +40,8 @@ def init(
         create.add_workflow(lc.Workspace(folder))
         return _tell_how_to_publish()
     create.require_no_workspace(Path(folder))
-    options = source.options() | {"model": model, "as_of": source.as_of, "workflow": workflow}
+    options = source.options()
+    options.update(model=model, as_of=source.as_of, workflow=workflow)
     with TemporaryDirectory() as scratch:
         if not source.league:
             options |= _ask(files, source, Path(folder), Path(scratch, "league.toml"), workflow)
@@ -62,7 +63,8 @@ def _ask(
             "Name the league, as in --league afl, or --league generic for any sport. "
             "At a terminal, init can instead ask you about its rules."
         )
-    reading = source.options() | {"lineups": None, "news": None}
+    reading = source.options()
+    reading.update(lineups=None, news=None)
     grades = grades_in(files, **reading) if files and not source.competition else []
     if files and not grades:  # so that no answers are lost to a file that cannot be read
         lc.read_matches(files, **reading)

@@ -89,7 +89,7 @@ def fetch(
         if own := [feed.by_hand for feed in league.feeds.values() if feed.by_hand]:
             advice = f"{league.name} has no download. Give a match file, such as {own[0]}."
         raise LeaguecastError(f"There are no matches to read. {advice}")
-    keep = partial(keep_reply, league=league, refresh=refresh)
+    keep = partial(_keep_reply, league=league, refresh=refresh)
     paths: list[Path] = []
     for name in feed_names(league):
         feed = league.feeds[name]
@@ -189,7 +189,7 @@ class _Contents(NamedTuple):
     finished: bool
 
 
-def keep_reply(body: bytes, file: SeasonFile, league: League, *, refresh: bool) -> None:
+def _keep_reply(body: bytes, file: SeasonFile, league: League, *, refresh: bool) -> None:
     """Store a reply as the file's copy, or raise a `Failure` that says why not."""
     _check_for_notice(body)
     body = _as_csv(body) if body.startswith(PARQUET_START) else body

@@ -219,7 +219,8 @@ class Matches:
 
     def has_status(self, *statuses: str) -> Bools:
         """Rows with any of these statuses, such as `scheduled`."""
-        return self.frame["status"].is_in(statuses).to_numpy(writable=True)
+        found: Bools = np.any([self.frame["status"] == each for each in statuses], axis=0)
+        return found
 
     def column(self, name: str) -> Floats:
         """A numeric column of played matches: NaN where it is blank, absent or unplayed."""

@@ -1,5 +1,6 @@
 """Files and frames as sheets of text, whatever they were saved as."""
 
+import codecs
 import re
 from os import PathLike, fspath
 from pathlib import Path
@@ -58,33 +59,39 @@ def from_bytes(data: bytes, options: Options) -> list[Sheet]:
         from leaguecast.reading.formats.workbooks import from_workbook
 
         return from_workbook(data, options)
-    text = decoded(data)
-    top = text[:100_000].lstrip()
+    data = _as_utf8(data)
+    top = data[:100_000].decode(errors="ignore").lstrip()
     if not top:
         raise LeaguecastError("the file is empty. Save or download it again.")
-    if sheet := from_own_format(text):
+    if sheet := from_own_format(data):
         return [sheet]
     if re.match(r"\{|\[\s*[{\]]", top):
-        return from_json(text)
+        return from_json(data.decode())
     for start, kind in _NOT_READ.items():
         if re.match(start, top):
             raise LeaguecastError(f"it is {kind}, which is not read. Get it as CSV or JSON.")
-    return [from_delimited(text, options.columns)]
+    return [from_delimited(data, options.columns)]
 
 
 def decoded(data: bytes) -> str:
+    return _as_utf8(data).decode()
+
+
+def _as_utf8(data: bytes) -> bytes:
+    """With plain line breaks. It stays as bytes, as a large text is slow to copy and encode."""
     try:
-        text = data.decode("utf-8-sig")
+        is_utf8 = b"\0" not in data and (data.isascii() or data.decode())
     except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text:
+        is_utf8 = False
+    if not is_utf8:
         import charset_normalizer
 
         best = charset_normalizer.from_bytes(data, cp_isolation=["utf_16", "cp1252"]).best()
         if best is None:
             raise LeaguecastError("it is neither text nor a workbook. Save it as CSV, in UTF-8.")
-        text = str(best)
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+        data = str(best).encode()
+    data = data.removeprefix(codecs.BOM_UTF8)
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
 
 
 def from_frame(frame: Any) -> Sheet:

@@ -20,9 +20,9 @@ from leaguecast.reading.grid import (
 _SEPARATORS = ",;\t|"
 
 
-def from_delimited(text: str, chosen: Mapping[str, str]) -> Sheet:
+def from_delimited(data: bytes, chosen: Mapping[str, str]) -> Sheet:
     """The separator is that which gives the header most known headings, or else most cells."""
-    top, found = text[:200_000].split("\n", HEADER_WITHIN)[:HEADER_WITHIN], {}
+    top, found = data[:200_000].decode(errors="ignore").split("\n")[:HEADER_WITHIN], {}
     for mark in filter("".join(top).__contains__, _SEPARATORS):
         split = partial(csv.reader, delimiter=mark, skipinitialspace=True)
         if best := find_header((next(split([line[:100_000]])) for line in top), chosen):
@@ -31,22 +31,22 @@ def from_delimited(text: str, chosen: Mapping[str, str]) -> Sheet:
         raise LeaguecastError(NO_HEADER)
     separator = max(found, key=lambda mark: (found[mark].score, len(found[mark].headings)))
     _, line, headings = found[separator]
-    body = text[sum(len(each) + 1 for each in top[: line + 1]) :]
+    # A first line of full width keeps polars from judging the width by the data.
+    start = sum(len(each.encode()) + 1 for each in top[: line + 1])
+    body = b"\n".join([separator.encode() * len(headings), memoryview(data)[start:]])
     above = [each.replace(separator, " ").strip('" ') for each in top[: max(line, 0)]]
     return Sheet(headings, _grid(body, separator, len(headings), line + 2), line + 2, above=above)
 
 
-def _grid(body: str, separator: str, columns: int, first_row: int) -> pl.DataFrame:
-    line_count = body.count("\n") + (not body.endswith("\n"))
+def _grid(body: bytes, separator: str, columns: int, first_row: int) -> pl.DataFrame:
+    line_count = body.count(b"\n") - body.endswith(b"\n")
     check_size(line_count, columns)
-    if '"' in body and re.search(f'"( |(?<=[{separator}] "))', body):  # spaces round quoted cells
-        body = body.replace(f'{separator} "', f'{separator}"')
-        body = re.sub(f'" +(?=[{separator}\n])', '"', body)
-    # A first line of full width keeps polars from judging the width by the data.
-    full_width = separator * columns + "\n"
+    if b'"' in body:  # spaces round quoted cells
+        body = re.sub(f'" +(?=[{separator}\n])'.encode(), b'"', body)
+        body = body.replace(f'{separator} "'.encode(), f'{separator}"'.encode())
     with suppress(pl.exceptions.PolarsError):
         grid = pl.read_csv(
-            (full_width + body).encode(),
+            body,
             has_header=False,
             separator=separator,
             schema={str(at): pl.String for at in range(columns + 1)},
@@ -56,7 +56,7 @@ def _grid(body: str, separator: str, columns: int, first_row: int) -> pl.DataFra
             return grid
     cell = f'(?:"(?:[^"]|"")*+"|[^"{separator}]*+)'
     sound = re.compile(f"{cell}(?:[{separator}]{cell})*+")
-    lines = enumerate(body.split("\n"), first_row)
+    lines = enumerate(body.decode().split("\n")[1:], first_row)
     row = next((at for at, line in lines if '"' in line and not sound.fullmatch(line)), first_row)
     raise LeaguecastError(f"row {row} has a stray quotation mark. Remove it, or close it.")
 

@@ -160,7 +160,7 @@ class _Register:
             person.publishers.add(spell["publisher"])
         number: int = person.first["person"]
         self.by_name[spell["_plain"]][number] = person
-        person.days[spell["team"]] = sorted({*person.days.get(spell["team"], ()), *spell["days"]})
+        person.days[spell["team"]] = sorted(person.days.get(spell["team"], []) + spell["days"])
         return number
 
     def _holder_of_id(self, spell: Row) -> _Person | None:

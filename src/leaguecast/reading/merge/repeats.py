@@ -1,5 +1,6 @@
 """Settling each source's rows: their winners, their repeats, and those that were called off."""
 
+import numpy as np
 import polars as pl
 
 from leaguecast.matches.columns import REGULAR
@@ -18,9 +19,10 @@ def check_repeats(frame: pl.DataFrame, reading: Reading, *, for_a_table: bool) -
     frame = reading.refuse(frame, itself, "{home} plays itself. Correct one of the two teams.")
     when = frame.select(pl.struct(_WHEN).hash()).to_series()
     slots = pl.concat([when ^ frame["home"].hash(), when ^ frame["away"].hash()])
-    if slots.n_unique() == len(slots):
+    ordered = np.sort(slots.to_numpy())  # which finds repeats quicker than hashing does
+    if not len(repeated := ordered[1:][ordered[1:] == ordered[:-1]]):
         return frame
-    busy = slots.is_duplicated()
+    busy = slots.is_in(pl.Series(repeated).implode())
     suspects = frame.filter(busy[: frame.height] | busy[frame.height :])
     suspects = suspects.with_columns(_first=pl.col("_row").min().over(_SAME_RESULT))
     again = (pl.col("_row") > pl.col("_first")) & pl.col("home_score").is_not_null()

@@ -42,8 +42,8 @@ def recognise(sheet: Sheet) -> Adapter:
     return OWN
 
 
-def from_own_format(text: str) -> Sheet | None:
-    """The sheet in a text that only its publisher's adapter can read."""
+def from_own_format(text: bytes) -> Sheet | None:
+    """The sheet in a UTF-8 text that only its publisher's adapter can read."""
     for adapter in ADAPTERS:
         if adapter.from_text and (sheet := adapter.from_text(text)):
             return sheet

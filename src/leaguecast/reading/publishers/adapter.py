@@ -33,7 +33,7 @@ class Adapter:
     date_order: str | None = None
     ninety_minutes: bool = False  # scores leave out extra time
     long_rows: bool = False  # rows may run past the header
-    from_text: Callable[[str], Sheet | None] | None = None  # for a format of its own
+    from_text: Callable[[bytes], Sheet | None] | None = None  # for a format of its own
 
 
 OWN = Adapter("own")  # anybody's own file, of which nothing is known beforehand

@@ -21,10 +21,10 @@ _WIDTHS = {
 }
 
 
-def _big_list(text: str) -> Sheet | None:
-    if not _ROW.search(text[:100_000].lstrip()[:1000]):
+def _big_list(text: bytes) -> Sheet | None:
+    if not _ROW.search(text[:100_000].lstrip()[:1000].decode(errors="ignore")):
         return None
-    lines = text.rstrip().split("\n")
+    lines = text.decode().rstrip().split("\n")
     check_size(len(lines), len(_WIDTHS))
     start = next(at for at, line in enumerate(lines) if _ROW.match(line.lstrip()))
     rows = pl.Series(lines[start:]).str.strip_chars()

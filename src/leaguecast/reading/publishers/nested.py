@@ -24,11 +24,11 @@ def _reader(
     mark: str,
     rows: Callable[[Any], Iterator[Record]],
     team_sheets: Callable[[Any], pl.DataFrame] | None = None,
-) -> Callable[[str], Sheet | None]:
+) -> Callable[[bytes], Sheet | None]:
     """Reads JSON that has the key `mark`. Any of another shape is left to the general reader."""
 
-    def read(text: str) -> Sheet | None:
-        if f'"{mark}"' not in text[:20_000]:
+    def read(text: bytes) -> Sheet | None:
+        if f'"{mark}"'.encode() not in text[:20_000]:
             return None
         try:
             document = json.loads(text)

@@ -31,9 +31,10 @@ def _number(heading: str) -> pl.Expr:
     return pl.col(heading).cast(pl.String).cast(pl.Float32, strict=False)
 
 
-def _schedule(text: str) -> Sheet | None:
+def _schedule(text: bytes) -> Sheet | None:
     """The games that count, under our own headings. An unplayed one has the score 0-0 there."""
-    if not {*_MARKS} <= {*text[:5_000].partition("\n")[0].replace('"', "").split(",")}:
+    header = text[:5_000].decode(errors="ignore").partition("\n")[0]
+    if not {*_MARKS} <= {*header.replace('"', "").split(",")}:
         return None
     status, kind = pl.col("status_type_name"), _number("season_type").cast(pl.Int32)
     is_over = _is_true("status_type_completed") & ~status.is_in([*_CALLED_OFF, _FORFEIT])
@@ -44,7 +45,7 @@ def _schedule(text: str) -> Sheet | None:
     teams = {side: pl.col(f"{side}_display_name").str.replace(".*/.*", "TBD") for side in SIDES}
     winner = pl.when(_is_true("home_winner")).then(teams["home"]).otherwise(teams["away"])
     try:
-        games = pl.read_csv(text.encode(), infer_schema=False).filter(counts)
+        games = pl.read_csv(text, infer_schema=False).filter(counts)
         frame = games.select(
             date=pl.when(_is_true("time_valid")).then("date").otherwise("game_date"),
             stage=pl.when(kind == _REGULAR).then(pl.lit("regular")).otherwise(pl.lit("finals")),

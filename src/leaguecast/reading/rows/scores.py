@@ -101,9 +101,9 @@ def _split_words(text: str) -> tuple[str | None, str | None]:
 def _with_words_as_notes(frame: pl.DataFrame) -> pl.DataFrame:
     remarks: dict[str, pl.Series] = {}
     for name in ("home_score", "away_score", "score"):
-        if name not in frame.columns or not frame[name].unique().str.contains(r"\pL").any():
+        column = frame.get_column(name, default=None)
+        if column is None or column.cast(pl.Int32, strict=False).count() == column.count():
             continue
-        column = frame[name]
         remarks[name] = cells.each_distinct(column, lambda text: _split_words(text)[1])
         decided = cells.each_distinct(column, score_cells.decided_after_score)
         frame = frame.with_columns(cells.each_distinct(column, lambda text: _split_words(text)[0]))

@@ -13,8 +13,7 @@ from leaguecast.leagues.names import team_names
 from leaguecast.leagues.seasons import tidy_label
 from leaguecast.matches.columns import teams_of
 from leaguecast.reading import cells
-from leaguecast.reading.columns.contents import TWO_TEAMS
-from leaguecast.reading.columns.find import MissingColumns, find_columns
+from leaguecast.reading.columns.find import TWO_TEAMS, MissingColumns, find_columns
 from leaguecast.reading.columns.sections import check_later_headers, with_section_columns
 from leaguecast.reading.columns.sides import away_score_first
 from leaguecast.reading.findings import Origin, Reading, Row, fixture, involving, shown
@@ -89,10 +88,10 @@ def _read_rows(sheet: Sheet, origin: Origin, reading: Reading) -> pl.DataFrame:
     frame = reading.rows_of(sheet, frame, may_spill=adapter.long_rows)
     if (ladder := check_later_headers(columns)) is not None:
         frame = reading.set_aside(frame, ladder, "a table below the matches")
-    frame = matches_only(with_tidy_teams(frame), columns.heading("date"), reading)
+    frame = _matches_only(_with_tidy_teams(frame), columns.heading("date"), reading)
     frame = with_years(frame, sheet, reading)
     frame = _with_dates(frame, columns, adapter, reading)
-    frame = with_both_teams(frame, reading)
+    frame = _with_both_teams(frame, reading)
     frame = with_own_prices(frame, reading)
     frame = _with_labels(frame, reading)
     away_first = adapter is OWN and away_score_first(columns)
@@ -259,7 +258,7 @@ def check_team_count(teams: int) -> None:
         raise LeaguecastError(f"{fault} Check that the home and away columns hold teams.")
 
 
-def with_tidy_teams(frame: pl.DataFrame) -> pl.DataFrame:
+def _with_tidy_teams(frame: pl.DataFrame) -> pl.DataFrame:
     """The frame with one plain name in each of `home` and `away`."""
     if "teams" in frame.columns:
         frame = _with_sides_apart(frame)
@@ -301,7 +300,7 @@ def _with_sides_apart(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.drop("teams", "link")
 
 
-def matches_only(frame: pl.DataFrame, date_heading: str, reading: Reading) -> pl.DataFrame:
+def _matches_only(frame: pl.DataFrame, date_heading: str, reading: Reading) -> pl.DataFrame:
     """The frame without its rows that are no matches. A name that is listed is always a team."""
     if frame["home"].has_nulls() or frame["away"].has_nulls():
         frame = _without_teamless_rows(frame, reading)
@@ -345,7 +344,7 @@ def _without_teamless_rows(frame: pl.DataFrame, reading: Reading) -> pl.DataFram
     return reading.set_aside(frame, nobody & ~_has_score(frame), PLACEHOLDER)
 
 
-def with_both_teams(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
+def _with_both_teams(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """The frame without the matches that lack a team's name, or have one that is too long."""
     for side in SIDES:
         message = f"it names no {side} team. Fill that in, or write BYE or TBA there."

@@ -35,8 +35,7 @@ def schedule(members, seed=0):
         rows = slice(12 * number, 12 * number + 12)
         assert {*home[rows], *away[rows]} == {*teams}
         played, division = np.isin(np.arange(6), teams), np.zeros(6, int)
-        teams = np.array(teams)
-        stints.append(Stint(number, rows, teams, teams, played, division, division))
+        stints.append(Stint(number, rows, played, played, played, division, division))
     value, offset = rng.normal(size=(2, len(day)))
     noise, zeros = rng.uniform(0.7, 1.2, len(day)), np.zeros(len(day))
     seen = Observed(day.astype(np.int32), value, offset / 5, noise, zeros, zeros + np.inf, zeros)

@@ -60,10 +60,10 @@ class Kalman(Model):
     knows_futures = True
     evidence: tuple[type[Evidence], ...] = (Results, Shots, Odds, Grounds, Sheets, Futures)
 
-    @cached_property
-    def recent_blocks(self) -> deque[FilterBlock]:
-        """Those of its last fit. The next takes over any seasons whose numbers are all the same."""
-        return deque(maxlen=_MOST_BLOCKS)
+    def __init__(self, **values: float) -> None:
+        super().__init__(**values)
+        # Copies share these. A fit takes over from them any seasons whose numbers are all the same.
+        self.recent_blocks: deque[FilterBlock] = deque(maxlen=_MOST_BLOCKS)
 
     def without(self, name: str) -> Self:
         """A copy that lacks one kind of evidence, such as `sheets`, `shots` or `odds`."""
@@ -77,11 +77,13 @@ class Kalman(Model):
 
     def fit(self, matches: Matches) -> "FittedKalman":
         scale.check_goals(matches)
-        return FittedKalman(self, matches, int(np.flatnonzero(matches.played).max(initial=-1)) + 1)
+        end = int(np.flatnonzero(matches.played).max(initial=-1)) + 1
+        return FittedKalman(self, matches, end, rates=True)
 
     def walk(self, matches: Matches, rows: Ints) -> Points | Goals:
         last_day = matches.day[rows].max(initial=matches.day[0])
-        fitted = FittedKalman(self, matches, int(np.searchsorted(matches.day, last_day, "right")))
+        end = int(np.searchsorted(matches.day, last_day, "right"))
+        fitted = FittedKalman(self, matches, end, rates=False)
         lead, doubt = fitted.lead - fitted.filters.shift, fitted.strength.doubt
         return fitted.scores(matches, rows, lead[rows], doubt[rows], fitted.tempo.expected[rows])
 
@@ -89,9 +91,9 @@ class Kalman(Model):
 class FittedKalman(Fitted):
     """The filters after the first `end` rows."""
 
-    def __init__(self, model: Kalman, matches: Matches, end: int) -> None:
+    def __init__(self, model: Kalman, matches: Matches, end: int, rates: bool) -> None:
         super().__init__(model, matches)
-        filters = Filters(model, matches, end, model.evidence, model.recent_blocks)
+        filters = Filters(model, matches, end, model.evidence, model.recent_blocks, rates)
         self.values, self.seen, self.strength = filters.values, filters.seen, filters.strength
         self.filters, self.lead = filters, filters.lead()
 

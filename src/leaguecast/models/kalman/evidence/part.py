@@ -99,7 +99,8 @@ class Evidence:
 class Filters:
     """Every part of the evidence, having learnt from the first `end` rows.
 
-    `recent` holds the blocks that the model last filtered, and gets the new ones.
+    `recent` holds the blocks that the model last filtered, and gets the new ones. `rates` says
+    whether the history of ratings is wanted.
     """
 
     def __init__(
@@ -109,13 +110,12 @@ class Filters:
         end: int,
         kinds: Sequence[type[Evidence]],
         recent: deque[FilterBlock],
+        rates: bool,
     ) -> None:
         self.model, self.matches, self.end = model, matches, end
         self.values = values = model.values(matches.league)
-        self.learns_spread, self.recent = (
-            "class_sd" not in model.chosen_values(matches.league),
-            recent,
-        )
+        self.learns_spread = "class_sd" not in model.chosen_values(matches.league)
+        self.recent, self.rates = recent, rates
         self.stints, self.seen = stints(matches, end), scale.scaled_results(matches)
         self.shift = np.subtract(*model.shift(matches, matches)) / self.seen.unit  # the user's
         self.gain = self.gain_at(scale.progress(matches, matches))
@@ -162,7 +162,7 @@ class Filters:
     def block(self, candidates: list[Candidate], **observed: Floats | float) -> FilterBlock:
         """A block that has learnt from the history. `Observed` says what the keywords mean."""
         rows = Rows.of(self.matches, candidates[0].dynamics, self.row_features, **observed)
-        return self.filtered(candidates, rows, rates=True)
+        return self.filtered(candidates, rows, self.rates)
 
     def filtered(self, candidates: list[Candidate], rows: Rows, rates: bool) -> FilterBlock:
         block = FilterBlock(candidates, rows, self.matches, self.stints, list(self.recent), rates)

@@ -45,21 +45,24 @@ class Rows(NamedTuple):
         """How many of the first rows are exactly the same in another set."""
         count = min(len(self.home), len(other.home))
         for own, theirs in zip((*self[:-1], *self.seen), (*other[:-1], *other.seen), strict=True):
-            own, theirs = own[:count], theirs[:count]
-            differs = (own != theirs) & ~(np.isnan(own) & np.isnan(theirs))
-            count = int(differs.nonzero()[0].min(initial=count))
+            bits = f"i{own.itemsize}"  # so that NaN equals NaN
+            differs = own[:count].view(bits) != theirs[:count].view(bits)
+            count = int(differs.nonzero()[0][0]) if differs.any() else count
         return count
 
 
 class Stint(NamedTuple):
-    """A season's run of rows. Divisions are numbers, and the chosen competition's is 0."""
+    """A season's run of rows, with arrays that have an entry for every team.
+
+    Divisions are numbers, and the chosen competition's is 0.
+    """
 
     season: int
     rows: slice
-    teams: Ints
-    compared: Ints  # those of them that make up the average side
-    played: Bools  # for every team, whether it has a result in those rows
-    first_division: Ints  # for every team, that of its first match
+    teams: Bools  # who takes part
+    compared: Bools  # who makes up the average side
+    played: Bools  # who has a result in those rows
+    first_division: Ints  # that of its first match
     main_division: Ints  # and that of most of its matches
 
     def equals(self, other: "Stint") -> bool:
@@ -100,7 +103,7 @@ class Belief:
             founding=True,
         )
 
-    def classes(self, teams: Ints) -> Ints:
+    def classes(self, teams: Ints | Bools) -> Ints:
         """Where each team's class is in the state. Its form follows."""
         place = np.zeros(len(self.left_with), np.int64)
         place[self.teams] = self.dynamics.league_states + PARTS * np.arange(len(self.teams))
@@ -131,7 +134,7 @@ class Belief:
         return Terms(state, coefficient)
 
     def after(
-        self, rows: Rows, compared: Ints | None = None, traced: bool = False
+        self, rows: Rows, compared: Bools | None = None, traced: bool = False
     ) -> tuple["Belief", Forecasts, Floats]:
         """Having learnt from rows of this season; what was found on the way; and any trace.
 
@@ -141,7 +144,7 @@ class Belief:
         average = np.zeros((0 if compared is None else PARTS, size))
         if compared is not None:
             parts = np.arange(PARTS)[:, None]
-            average[parts, self.classes(compared) + parts] = 1 / len(compared)
+            average[parts, self.classes(compared) + parts] = 1 / compared.sum()
         state = State(self.mean.copy(), cov, laws, average, average @ cov.matrix)
         trace = np.zeros((TRACED * len(rows.home) if traced else 0, size), cov.matrix.dtype)
         forecasts = Forecasts.blank(len(rows.home))
@@ -157,7 +160,7 @@ class Belief:
         division = np.where(played, stint.main_division[self.teams], self.division)
         return replace(self, settled=played, division=division)
 
-    def opened(self, season: int, teams: Ints, divisions: Ints) -> tuple["Belief", "Move"]:
+    def opened(self, season: int, teams: Ints | Bools, divisions: Ints) -> tuple["Belief", "Move"]:
         """In a season, with these teams in the state; and the linear map from the old state.
 
         A club that has missed a whole season leaves the state, and only its class is remembered.
@@ -202,15 +205,15 @@ class Move(NamedTuple):
     mix: Floats  # [new state, sum]
 
     def of(self, old: Floats) -> Floats:
-        """Applied to a vector, or to each row of a matrix, in its own precision."""
+        """Applied to a vector, or to each row of a matrix."""
         new = old.take(self.source, axis=-1)
-        new *= self.keep.astype(old.dtype)
-        new += old @ self.sums.T.astype(old.dtype) @ self.mix.T.astype(old.dtype)
+        new *= self.keep
+        new += old @ self.sums.T @ self.mix.T
         return new
 
     def transposed(self) -> "Move":
         kept = np.flatnonzero(self.keep)
-        source, keep = np.zeros(self.sums.shape[1], int), np.zeros(self.sums.shape[1])
+        source, keep = np.zeros(self.sums.shape[1], int), np.zeros_like(self.sums[0])
         source[self.source[kept]], keep[self.source[kept]] = kept, self.keep[kept]
         return Move(source, keep, self.mix.T, self.sums.T)
 
@@ -225,9 +228,10 @@ class _Turn:
     def __init__(self, old: Belief, staying: Bools, joining: int, off_seasons: int) -> None:
         self.dynamics = dynamics = old.dynamics
         league = np.ones(dynamics.league_states, bool)
-        kept = np.flatnonzero(np.concatenate([league, staying.repeat(PARTS)]))
+        kept = np.concatenate([league, staying.repeat(PARTS)]).nonzero()[0]
         laws = dynamics.laws(int(staying.sum()) + joining)
-        source, keep = np.zeros(len(laws.variance), np.int64), np.zeros(len(laws.variance))
+        size, kind = len(laws.variance), precision(len(laws.variance))
+        source, keep = np.zeros(size, np.int64), np.zeros(size, kind)
         source[: len(kept)] = kept
         keep[: len(kept)] = laws.carry_over[: len(kept)] ** off_seasons
         self.fresh_variance = laws.variance * (1 - keep**2)
@@ -239,8 +243,8 @@ class _Turn:
         averaged = sorted(self.divisions) if len(self.divisions) > 1 else []
         terms = len(dynamics.entry)
         self.average_of = {division: terms + at for at, division in enumerate(averaged)}
-        sums = np.eye(terms + len(averaged), len(old.mean), len(dynamics.effects))
-        self.move = Move(source, keep, sums, np.zeros((len(keep), len(sums))))
+        sums = np.eye(terms + len(averaged), len(old.mean), len(dynamics.effects), kind)
+        self.move = Move(source, keep, sums, np.zeros((size, len(sums)), kind))
         # The coming year's days will fade the averages too, so that is made up in advance.
         fading = 2 ** (YEAR / dynamics.team_class.half_life)
         self.restored = min(fading, _MOST_RESTORED) if off_seasons else 1
@@ -271,8 +275,8 @@ class _Turn:
 
     def covariance(self, old: Floats) -> Floats:
         """The new state's, from the old one's."""
-        cov = self.move.of(self.move.of(old.astype(precision(len(self.move.keep)))).T)
-        np.fill_diagonal(cov, cov.diagonal() + self.fresh_variance)
+        cov = self.move.of(self.move.of(old.astype(self.move.keep.dtype, copy=False)).T)
+        cov.flat[:: len(cov) + 1] += self.fresh_variance
         for classes in self.founders:
             cov[np.ix_(classes, classes)] += self.dynamics.division_sd**2
         return cov

@@ -59,7 +59,7 @@ class Run:
     def last(self) -> Belief:
         return self.beliefs[-1]
 
-    def learn(self, rows: slice, compared: Ints | None) -> None:
+    def learn(self, rows: slice, compared: Bools | None) -> None:
         self.beliefs[-1], forecasts, _ = self.last.after(self.rows.part(rows), compared)
         self._keep(rows, forecasts)
 
@@ -108,8 +108,8 @@ class FilterBlock:
     """`weights` is `[run, row]`: each run's share before each row, and after the last.
 
     Args:
-        earlier: Other blocks. Stints that one of them has filtered from the very same numbers are
-            not filtered again, so a refit costs only the seasons that differ.
+        earlier: Other blocks, the latest first. Stints that one with these candidates filtered from
+            the very same numbers are taken over, so a refit costs only the seasons that differ.
         rates: Whether to record the ratings after each day.
     """
 
@@ -133,7 +133,9 @@ class FilterBlock:
         self.weights = np.tile(chances / chances.sum(), len(matches) + 1)
         self._cards = [Scorecard.of(candidates)]  # at first, and then after each stint
         for other in earlier:
-            self._follow(other)
+            if other.candidates == candidates and (other.rates or not rates):
+                self._follow(other)
+                break
         for stint in stints[len(self._cards) - 1 :]:
             self._learn(stint)
         end = stints[-1].rows.stop if stints else 0
@@ -141,14 +143,12 @@ class FilterBlock:
 
     def _follow(self, other: "FilterBlock") -> None:
         """Take over the first stints from another block, for as long as nothing in them differs."""
-        if (self.candidates, self.rates) != (other.candidates, other.rates):
-            return
         alike, shared = self.rows.count_alike(other.rows), 0
         for own, theirs in zip(self.stints, other.stints, strict=False):
             if own.rows.stop > alike or not own.equals(theirs):
                 break
             shared += 1
-        if shared >= len(self._cards):
+        if shared:
             end = self.stints[shared - 1].rows.stop
             self._cards = other._cards[: shared + 1]
             self.weights[:, : end + 1] = other.weights[:, : end + 1]
@@ -165,7 +165,7 @@ class FilterBlock:
             if len(self.runs) > 1:
                 errors = np.array([run.forecasts.error[batch] for run in self.runs])
                 variances = np.array([run.forecasts.error_variance[batch] for run in self.runs])
-                day, hopeless = self.matches.day[batch], _hopeless(len(stint.teams), batch.start)
+                day, hopeless = self.matches.day[batch], _hopeless(stint.teams.sum(), batch.start)
                 chances = np.exp(_judge(self._cards[-1], day, errors, variances, hopeless))
                 self.weights[:, batch.start + 1 : batch.stop + 1] = chances / chances.sum(axis=0)
         for run in self.survivors:
@@ -173,7 +173,7 @@ class FilterBlock:
 
     def _batches(self, stint: Stint) -> Iterator[slice]:
         """The rows in runs of whole days, which are short while there is a candidate to drop."""
-        rows, size = stint.rows, max(_BATCH, len(stint.teams) // 3)
+        rows, size = stint.rows, max(_BATCH, stint.teams.sum() // 3)
         day, start = self.matches.day, rows.start
         while start < rows.stop:
             stop = rows.stop
@@ -215,7 +215,7 @@ class FilterBlock:
     def belief(self, run: Run, season: int, teams: Ints) -> Belief:
         """What a run knows of these teams, after any off-season between its last row and them."""
         check_size(len(teams), self.matches.seasons[season])
-        return run.last.opened(season, teams, first_divisions(self.matches, season))[0]
+        return run.last.opened(season, teams, first_divisions(self.matches)[season])[0]
 
     def ahead(self, rows: Rows, seasons: Ints) -> Estimate:
         """The forecast of unplayed rows, which may be in any order and of several seasons."""

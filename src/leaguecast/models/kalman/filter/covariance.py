@@ -11,23 +11,24 @@ from typing import NamedTuple
 import numpy as np
 
 from leaguecast.numeric.arrays import Floats, Ints
-from leaguecast.numeric.jit import inline, kernel
+from leaguecast.numeric.jit import inline
 
-_ROWS = 48  # that are settled at once, so that little of the lower triangle is worked out
+_AT_ONCE = 4  # the products that one sweep along a row takes off
+_MOST_WAITING = 32
 _SINGLE_PRECISION_FROM = 300  # states. It halves the work, and moves a rating by under 1e-4 SDs
 _LEAST_SCALE = 1e-6  # one over its square is far from overflowing single precision
 
 
 class Covariance(NamedTuple):
     matrix: Floats
-    waiting: Floats  # [product, state]
+    waiting: Floats  # [product, state]; the rows not in use are zero
     in_use: Ints  # its one entry is how many of those rows are
     scale: Floats
 
     @classmethod
     def copy_of(cls, matrix: Floats) -> "Covariance":
         size, kind = len(matrix), precision(len(matrix))
-        waiting = np.zeros((int(1.5 * size**0.5), size), kind)
+        waiting = np.zeros((min(_AT_ONCE * (1 + size // 64), _MOST_WAITING), size), kind)
         return cls(matrix.astype(kind, "C"), waiting, np.zeros(1, np.int64), np.ones(size))
 
 
@@ -105,22 +106,37 @@ def fade(cov: Covariance, keep: Floats, variance: Floats) -> None:
 
 @inline
 def subtract_product(cov: Covariance, vector: Floats, divisor: float) -> None:
-    """Take off the vector's outer product, over the divisor. `settle` once `waiting` is full."""
+    """Take off the vector's outer product, over the divisor."""
     row, root = cov.waiting[cov.in_use[0]], np.sqrt(divisor)
     for one in range(len(row)):
         row[one] = vector[one] / (root * cov.scale[one])
     cov.in_use[0] += 1
+    if cov.in_use[0] == len(cov.waiting):
+        settle(cov)
 
 
-@kernel
+@inline
 def settle(cov: Covariance) -> None:
     """Take off the products that are waiting."""
-    by_state = cov.waiting[: cov.in_use[0]].T.copy()
-    for first in range(0, len(by_state), _ROWS):
-        products = np.dot(by_state[first : first + _ROWS], by_state[first:].T)
-        for row in range(len(products)):
-            add(cov.matrix[first + row, first:], -1.0, products[row])
+    last = len(cov.matrix) - 1
+    for one in range(0, last + 1, 2):
+        for first in range(0, cov.in_use[0], _AT_ONCE):
+            _sweep(cov.matrix, one, min(one + 1, last), cov.waiting[first : first + _AT_ONCE])
+    cov.waiting.fill(0)
     cov.in_use[0] = 0
+
+
+@inline
+def _sweep(matrix: Floats, upper: int, lower: int, four: Floats) -> None:
+    """Take four products off two rows. Written out so, each number is fetched only once."""
+    a, b, c, d = four[0, upper:], four[1, upper:], four[2, upper:], four[3, upper:]
+    top, bottom = matrix[upper, upper:], matrix[lower, upper:]
+    a0, b0, c0, d0 = a[0], b[0], c[0], d[0]
+    a1, b1, c1, d1 = four[0, lower], four[1, lower], four[2, lower], four[3, lower]
+    for at in range(len(top)):
+        new_top = top[at] - a0 * a[at] - b0 * b[at] - c0 * c[at] - d0 * d[at]
+        bottom[at] = bottom[at] - a1 * a[at] - b1 * b[at] - c1 * c[at] - d1 * d[at]
+        top[at] = new_top
 
 
 @inline

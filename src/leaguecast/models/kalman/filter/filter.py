@@ -98,9 +98,10 @@ def _forecast_day(state: State, terms: Terms, seen: Observed, first: int, found:
 
 @inline
 def _compare(
-    state: State, states: Ints, coefficients: Floats, seen: Observed, match: int, with_match: Floats
+    state: State, terms: Terms, seen: Observed, match: int, with_match: Floats
 ) -> tuple[float, float]:
     """A match's error, and that error's variance. `with_match` gets each state's share in it."""
+    states, coefficients = terms.state[match], terms.coefficient[match]
     covariance.covariances_with(state.cov, states, coefficients, with_match)
     expected = seen.offset[match] + combined(state.mean, states, coefficients)
     variance = seen.noise[match] + combined(with_match, states, coefficients)
@@ -116,14 +117,14 @@ def discounted(error: Any, variance: Any, tail: float) -> Any:
 
 @inline
 def _update(
-    state: State, states: Ints, weights: Floats, with_match: Floats, error: float, variance: float
+    state: State, terms: Terms, match: int, with_match: Floats, error: float, variance: float
 ) -> None:
     """Kalman's step: each state moves by its share of the error, and becomes more certain."""
     add(state.mean, error / variance, with_match)
     covariance.subtract_product(state.cov, with_match, variance)
     for part in range(len(state.average)):
-        with_average = state.with_average[part]
-        add(with_average, -combined(with_average, states, weights) / variance, with_match)
+        shared = combined(state.with_average[part], terms.state[match], terms.coefficient[match])
+        add(state.with_average[part], -shared / variance, with_match)
 
 
 @kernel
@@ -147,23 +148,19 @@ def learn(
         _fade(state, work)
         day, end = max(day, seen.day[first]), _forecast_day(state, terms, seen, first, found)
         for match in range(first, end):
-            states, coefficients = terms.state[match], terms.coefficient[match]
             if np.isnan(seen.value[match]):
                 if seen.forget[match] > 0:
                     work.fill(1)
-                    for one in states[:TEAM_TERMS]:
-                        work[one] = 1 - seen.forget[match]
+                    for term in range(TEAM_TERMS):
+                        work[terms.state[match, term]] = 1 - seen.forget[match]
                     _fade(state, work)
                     state.with_average.fill(np.nan)  # which is not followed through that
                 continue
-            error, variance = _compare(state, states, coefficients, seen, match, with_match)
+            error, variance = _compare(state, terms, seen, match, with_match)
             if abs(error) > seen.limit[match]:
                 continue
             found.error[match], found.error_variance[match] = error, variance
-            error = discounted(error, variance, tail)
-            _update(state, states, coefficients, with_match, error, variance)
-            if state.cov.in_use[0] == len(state.cov.waiting):
-                covariance.settle(state.cov)
+            _update(state, terms, match, with_match, discounted(error, variance, tail), variance)
             if len(trace):
                 add(trace[2 * first + match], 1 / np.sqrt(variance), with_match)
         if len(state.average):

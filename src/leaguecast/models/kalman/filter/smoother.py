@@ -12,7 +12,7 @@ from leaguecast.models.features import runs_of_equals
 from leaguecast.models.kalman.filter.belief import Belief, Rows, Stint
 from leaguecast.models.kalman.filter.covariance import add, combined
 from leaguecast.models.kalman.filter.filter import TRACED, Terms, discounted
-from leaguecast.numeric.arrays import Floats, Ints
+from leaguecast.numeric.arrays import Bools, Floats, Ints
 from leaguecast.numeric.jit import inline, kernel
 
 _MOST_FADING = 10  # the log of how far a state may fade in a spell, which is undone by dividing
@@ -38,7 +38,7 @@ def smoothed(before: list[Belief], rows: Rows, stints: list[Stint]) -> Floats:
 
 
 def _season(
-    start: Belief, rows: Rows, compared: Ints, later: Hindsight
+    start: Belief, rows: Rows, compared: Bools, later: Hindsight
 ) -> tuple[Floats, Hindsight]:
     """A season's smoothed ratings, and the hindsight at its start."""
     _, found, trace = start.after(rows, compared, traced=True)
@@ -75,7 +75,7 @@ def _work_back(
 
     Nearly all the work is to multiply the rows by the information, so that is done in batches.
     """
-    size = 3 + len(later.pull) // 8
+    size = 3 + len(later.pull) // 12
     for end in range(len(trace), 0, -size):
         first = max(end - size, 0)
         batch = trace[first:end]
@@ -86,18 +86,15 @@ def _work_back(
             match = match_of[first + row]
             if match < 0:
                 continue
-            states, coefficients, change = (
-                terms.state[match],
-                terms.coefficient[match],
-                informed[row],
-            )
+            states, coefficients = terms.state[match], terms.coefficient[match]
             _add_terms(later.pull, errors[match] - moved, states, coefficients)
-            _add_terms(change, -(1 + fall) / 2, states, coefficients)
             # The information loses the outer product of `change` and the terms, and its transpose.
+            change = informed[row]
+            _add_terms(change, -(1 + fall) / 2, states, coefficients)
             for term, one in enumerate(states):
-                add(later.information[one], -coefficients[term], change)
-            for other in range(len(change)):
-                _add_terms(later.information[other], -change[other], states, coefficients)
+                if coefficients[term] != 0:
+                    add(later.information[one], -coefficients[term], change)
+                    add(later.information[:, one], -coefficients[term], change)
             for earlier in range(row):
                 add(informed[earlier], -combined(batch[earlier], states, coefficients), change)
                 _add_terms(informed[earlier], -np.dot(batch[earlier], change), states, coefficients)
@@ -106,5 +103,4 @@ def _work_back(
 @inline
 def _add_terms(target: Floats, amount: float, states: Ints, coefficients: Floats) -> None:
     for term, one in enumerate(states):
-        if coefficients[term] != 0:
-            target[one] += amount * coefficients[term]
+        target[one] += amount * coefficients[term]

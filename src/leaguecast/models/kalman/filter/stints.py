@@ -1,5 +1,7 @@
 """A match table cut into seasons for the filter, with who takes part in each and where."""
 
+from itertools import pairwise, starmap
+
 import numpy as np
 import polars as pl
 
@@ -19,40 +21,32 @@ def stints(matches: Matches, end: int) -> list[Stint]:
     is_first = np.diff(season, prepend=-1) > 0
     seasons, number = season[is_first], is_first.cumsum() - 1
     sides, has_result = sides_of(matches)[:, :end], matches.played[:end]
-    listed = matches.active[seasons]  # [stint, team]
-    played = np.zeros_like(listed)
-    listed[number, sides] = played[number[has_result], sides[:, has_result]] = True
-    compared = listed
+    teams = matches.active[seasons]  # this and what follows are [stint, team]
+    played = np.zeros_like(teams)
+    teams[number, sides] = played[number[has_result], sides[:, has_result]] = True
+    compared, main_division = teams, np.zeros(teams.shape, np.int64)
     if not matches.in_competition.all():
-        compared = listed & matches.take(matches.in_competition).active[seasons]
-    found, edges = [], [*np.flatnonzero(is_first).tolist(), end]
-    for at, each in enumerate(seasons.tolist()):
-        rows, teams = slice(edges[at], edges[at + 1]), np.flatnonzero(listed[at])
-        check_size(len(teams), matches.seasons[each])
-        average_of = np.flatnonzero(compared[at]) if compared[at].any() else teams
-        divisions = first_divisions(matches, each), _main_divisions(matches, rows)
-        found.append(Stint(each, rows, teams, average_of, played[at], *divisions))
-    return found
+        own = teams & matches.take(matches.in_competition).active[seasons]
+        compared = np.where(own.any(axis=1, keepdims=True), own, teams)
+        divisions = np.tile(_divisions(matches)[:end], 2)
+        listed = pl.DataFrame({"place": (number * teams.shape[1] + sides).ravel(), "of": divisions})
+        usual = listed.group_by("place").agg(pl.col("of").mode().min())
+        main_division.flat[usual["place"].to_numpy()] = usual["of"].to_numpy()
+    for index, count in zip(seasons, teams.sum(axis=1).tolist(), strict=True):
+        check_size(count, matches.seasons[index])
+    rows = starmap(slice, pairwise([*np.flatnonzero(is_first).tolist(), end]))
+    tables = teams, compared, played, first_divisions(matches)[seasons], main_division
+    return list(map(Stint, seasons.tolist(), rows, *tables))
 
 
-def _main_divisions(matches: Matches, rows: slice) -> Ints:
-    """For every team, the division of most of its matches in some rows; 0 if there is only one."""
-    if matches.in_competition.all():
-        return np.zeros(len(matches.teams), np.int64)
-    division = _divisions(matches)[rows]
-    appearances = np.zeros((len(matches.teams), division.max() + 1), int)
-    np.add.at(appearances, ([matches.home[rows], matches.away[rows]], division), 1)
-    return np.asarray(appearances.argmax(axis=1))
-
-
-def first_divisions(matches: Matches, season: int) -> Ints:
-    """For every team, the division of its first match of a season; 0 if it has none."""
-    found = np.zeros(len(matches.teams), np.int64)
+@remembered
+def first_divisions(matches: Matches) -> Ints:
+    """`[season, team]`: the division of its first match; 0 if it has none."""
+    found = np.zeros(matches.active.shape, np.int64)
     if not matches.in_competition.all():
-        rows = np.flatnonzero(matches.season == season)
-        sides = np.column_stack([matches.home[rows], matches.away[rows]])
-        teams, first = np.unique(sides, return_index=True)
-        found[teams] = _divisions(matches)[rows[first // 2]]
+        places = (matches.season * np.intp(len(matches.teams)) + sides_of(matches)).T
+        listed, first = np.unique(places, return_index=True)
+        found.flat[listed] = _divisions(matches)[first // 2]
     return found
 
 

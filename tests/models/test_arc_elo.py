@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 import leaguecast as lc
-from leaguecast.models.features import experience, travel
+from leaguecast.models.features import experience, round_number, travel
 from leaguecast.models.methods.arc_elo import ArcElo
 
 END_OF_2016 = {
@@ -128,3 +128,20 @@ def test_away_from_the_afl_runs_agree_with_predict_and_hot_ratings_do_not_drift(
     hot.play(rows, home, away)
     assert hot.ratings.std(axis=1).min() > 20
     assert np.abs(hot.ratings.mean(axis=1) - hot.opening).max() < 3
+
+
+def test_rounds_and_ground_experience_equal_counting_by_hand_for_fixtures_in_any_order():
+    matches = lc.invent("afl", range(2020, 2025), unplayed=0.5).matches
+    rng = np.random.default_rng(0)
+    rows, venue = rng.choice(len(matches), 60), rng.choice(["A", "B", "C"], len(matches))
+    matches = matches.with_rows(matches.frame.with_columns(venue=pl.Series(venue)))
+    fixtures = matches.take(rows)
+    rounds, visits = round_number(matches, fixtures), experience(matches, fixtures)
+    for at, row in enumerate(rows):
+        earlier = [
+            ((matches.home == team) | (matches.away == team)) & (matches.day < matches.day[row])
+            for team in (matches.home[row], matches.away[row])
+        ]
+        lately_there = (venue == venue[row]) & (matches.year >= matches.year[row] - 2)
+        assert rounds[at] == 1 + (earlier & (matches.year == matches.year[row])).sum(axis=1).max()
+        assert visits[:, at].tolist() == (earlier & lately_there).sum(axis=1).tolist()

@@ -208,3 +208,10 @@ def test_a_refit_filters_only_the_seasons_that_differ_and_equals_a_first_fit(lea
         assert again.ratings().equals(afresh.ratings())
         assert again.history().equals(afresh.history())
         assert again.details()["smoothed"].equals(afresh.details()["smoothed"])
+
+
+def test_only_the_detail_that_is_asked_for_is_worked_out(monkeypatch):
+    monkeypatch.delattr(FilterBlock, "ratings")
+    details = lc.fit(lc.invent("afl").matches).details()
+    assert list(details) == ["effects", "smoothed", "best"]
+    assert details["effects"]["effect"][0] == "home advantage"

@@ -158,7 +158,7 @@ class Forecast:
         for row in np.flatnonzero((home == away) & (not self.has_draws)):
             grid = self.take(np.array([row])).score_grid()[0]
             home[row], away[row] = np.divmod(grid.argmax(), grid.shape[1])
-        return [f"{ours}-{theirs}" for ours, theirs in zip(home, away, strict=True)]
+        return list(map("{}-{}".format, home.tolist(), away.tolist()))
 
     def _overtime_columns(self) -> dict[str, Floats]:
         level = self.distribution.results()[:, 1] * (self.settled > 0)

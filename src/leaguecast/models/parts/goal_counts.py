@@ -68,6 +68,11 @@ class IndependentScores(Distribution):
         home, away = self.expected_scores()
         return home - away
 
+    def margin_sd(self) -> Floats:
+        squares = np.arange(self.home.shape[1]) ** 2.0
+        home, away = self.expected_scores()
+        return np.asarray(np.sqrt((self.home + self.away) @ squares - home**2 - away**2))
+
 
 @kernel
 def draw_goals(rates: Floats, run_keys: Ints, draw_key: int, goals: Floats) -> None:

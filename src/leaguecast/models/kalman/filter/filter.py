@@ -144,9 +144,11 @@ def learn(
     with_match, work = np.empty(len(state.mean)), np.empty(len(state.mean))
     first: Any = np.int64(0)  # for a plain 0, Numba would compile the steps twice
     while first < len(seen.day):
-        _fill_kept(max(seen.day[first] - day, 0), state.laws.rate, work)
+        days = max(seen.day[first] - day, 0)
+        day += days
+        _fill_kept(days, state.laws.rate, work)
         _fade(state, work)
-        day, end = max(day, seen.day[first]), _forecast_day(state, terms, seen, first, found)
+        end = _forecast_day(state, terms, seen, first, found)
         for match in range(first, end):
             if np.isnan(seen.value[match]):
                 if seen.forget[match] > 0:

@@ -16,6 +16,7 @@ from leaguecast.numeric.arrays import Bools, Floats, Ints
 from leaguecast.numeric.jit import inline, kernel
 
 _MOST_FADING = 10  # the log of how far a state may fade in a spell, which is undone by dividing
+_STATES_TO_A_ROW = 12  # of a batch. A longer one multiplies faster, but has more to put right
 
 
 class Hindsight(NamedTuple):
@@ -75,7 +76,7 @@ def _work_back(
 
     Nearly all the work is to multiply the rows by the information, so that is done in batches.
     """
-    size = 3 + len(later.pull) // 12
+    size = TRACED + len(later.pull) // _STATES_TO_A_ROW
     for end in range(len(trace), 0, -size):
         first = max(end - size, 0)
         batch = trace[first:end]
@@ -95,7 +96,7 @@ def _work_back(
                 if coefficients[term] != 0:
                     add(later.information[one], -coefficients[term], change)
                     add(later.information[:, one], -coefficients[term], change)
-            for earlier in range(row):
+            for earlier in range(row):  # whose products were made before that change
                 add(informed[earlier], -combined(batch[earlier], states, coefficients), change)
                 _add_terms(informed[earlier], -np.dot(batch[earlier], change), states, coefficients)
 

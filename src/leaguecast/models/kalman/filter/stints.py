@@ -28,15 +28,19 @@ def stints(matches: Matches, end: int) -> list[Stint]:
     if not matches.in_competition.all():
         own = teams & matches.take(matches.in_competition).active[seasons]
         compared = np.where(own.any(axis=1, keepdims=True), own, teams)
-        divisions = np.tile(_divisions(matches)[:end], 2)
-        listed = pl.DataFrame({"place": (number * teams.shape[1] + sides).ravel(), "of": divisions})
-        usual = listed.group_by("place").agg(pl.col("of").mode().min())
-        main_division.flat[usual["place"].to_numpy()] = usual["of"].to_numpy()
+        _fill_main_divisions(main_division, number, sides, _divisions(matches)[:end])
     for index, count in zip(seasons, teams.sum(axis=1).tolist(), strict=True):
         check_size(count, matches.seasons[index])
     rows = starmap(slice, pairwise([*np.flatnonzero(is_first).tolist(), end]))
     tables = teams, compared, played, first_divisions(matches)[seasons], main_division
     return list(map(Stint, seasons.tolist(), rows, *tables))
+
+
+def _fill_main_divisions(found: Ints, stint: Ints, sides: Ints, division: Ints) -> None:
+    rows = pl.DataFrame({"stint": stint, "division": division})
+    listed = pl.concat(rows.with_columns(team=side) for side in sides)
+    usual = listed.group_by("stint", "team").agg(pl.col("division").mode().min())
+    found[usual["stint"].to_numpy(), usual["team"].to_numpy()] = usual["division"].to_numpy()
 
 
 @remembered

@@ -39,6 +39,9 @@ class CorrectedGoals(IndependentScores):
     def results(self) -> Floats:
         return super().results() + np.outer(self.moved, [1, -2, 1])
 
+    def margin_sd(self) -> Floats:
+        return np.sqrt(super().margin_sd() ** 2 + 2 * self.moved)
+
 
 def corrected_goals(rate: Floats, variance: Floats | None, rho: Floats) -> CorrectedGoals:
     """From `[side, match]` goal rates and the variances of their logs."""

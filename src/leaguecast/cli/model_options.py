@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 
@@ -19,9 +19,6 @@ SetOption = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Set a model's parameter.")
 ]
 ParamsOption = Annotated[Path | None, "Parameters from a file that tune wrote."]
-MarginOption = Annotated[
-    Literal["power", "shin", "proportional"], "How to take the bookmaker's margin out of odds."
-]
 OutcomeOption = Annotated[
     str | None, "An outcome, such as top_four. By default the finals, or else the title."
 ]

@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Callable, Collection, Sequence
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
@@ -48,8 +48,6 @@ class _TextColumn(NamedTuple):
 FormatOption = Annotated[
     Format, typer.Option("--format", case_sensitive=False, help="How to write the result.")
 ]
-OddsName = Literal["decimal", "fractional", "american"]
-OddsOption = Annotated[OddsName, "How to write odds."]
 
 
 def table_option(name: str, description: str, **settings: Any) -> Any:
@@ -179,20 +177,3 @@ def _padded(column: _TextColumn) -> list[str]:
         spaces = " " * (width - size)
         padded.append(spaces + text if right else text + spaces)
     return [padded[0], "-" * width, *padded[1:]]
-
-
-def odds_cells(odds: "pl.Series", odds_format: str) -> "pl.Series":
-    """Odds as a bookmaker shows them."""
-    style = {"decimal": ".2f", "fractional": "s", "american": "+.0f"}[odds_format]
-    return formatted(odds, style)
-
-
-def signed_percents(shares: "pl.Series") -> "pl.Series":
-    """Edges and returns, such as +2.5%."""
-    return formatted(shares, "+z.1%")
-
-
-def formatted(values: "pl.Series", style: str) -> "pl.Series":
-    import polars as pl
-
-    return values.map_elements(lambda value: format(value, style), pl.String)

@@ -3,7 +3,8 @@
 import leaguecast as lc
 from leaguecast.base.text import percent
 from leaguecast.charts.wording import cell
-from leaguecast.cli.output import Format, OddsName, odds_cells, show
+from leaguecast.cli.market_options import OddsName, odds_cells
+from leaguecast.cli.output import Format, show
 
 
 def _cells(season: "lc.Season", outcome: str, teams: list[str]) -> list[str]:

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 import leaguecast as lc
+from leaguecast.cli.market_options import MarginOption, signed_percents
 from leaguecast.cli.model_options import (
     MODEL_HELP,
     ClusterOption,
     ColdOption,
-    MarginOption,
     ModelOptions,
     ParamsOption,
     SeedOption,
@@ -20,15 +20,7 @@ from leaguecast.cli.model_options import (
     assignments,
     comma_separated,
 )
-from leaguecast.cli.output import (
-    Format,
-    FormatOption,
-    require_one_table,
-    show,
-    signed_percents,
-    table_option,
-    tell,
-)
+from leaguecast.cli.output import Format, FormatOption, require_one_table, show, table_option, tell
 from leaguecast.cli.source import SeasonRange, Source
 from leaguecast.cli.status import progress
 from leaguecast.errors import LeaguecastError

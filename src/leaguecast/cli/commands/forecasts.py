@@ -6,17 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 import leaguecast as lc
-from leaguecast.cli.model_options import MarginOption, ModelOptions, comma_separated
-from leaguecast.cli.output import (
-    Format,
-    FormatOption,
-    OddsOption,
-    odds_cells,
-    require_one_table,
-    show,
-    signed_percents,
-    table_option,
-)
+from leaguecast.cli.market_options import MarginOption, OddsOption, odds_cells, signed_percents
+from leaguecast.cli.model_options import ModelOptions, comma_separated
+from leaguecast.cli.output import Format, FormatOption, require_one_table, show, table_option
 from leaguecast.cli.source import Source
 from leaguecast.errors import LeaguecastError
 
@@ -74,7 +66,7 @@ def predict(
         if matches.as_of and matches.as_of <= forecast.fixtures.frame["date"][0]:
             raise LeaguecastError(
                 f"Nothing can be blended: --as-of hides the odds from {matches.as_of} on, which "
-                "may have been set later. To score the blend on past matches, use backtest --blend."
+                "may have been set later. Leave it out, or score past blends with backtest --blend."
             )
         frame = lc.blend(fitted, forecast)
         title = f"{matches.league.name}: a blend of {fitted.model.name} and the market"

@@ -6,15 +6,9 @@ from typing import Annotated
 import typer
 
 import leaguecast as lc
+from leaguecast.cli.market_options import formatted
 from leaguecast.cli.model_options import ModelOptions
-from leaguecast.cli.output import (
-    Format,
-    FormatOption,
-    formatted,
-    require_one_table,
-    show,
-    table_option,
-)
+from leaguecast.cli.output import Format, FormatOption, require_one_table, show, table_option
 from leaguecast.cli.source import SeasonRange, Source
 from leaguecast.errors import LeaguecastError, suggest
 

@@ -3,15 +3,9 @@
 from typing import Annotated, Literal
 
 import leaguecast as lc
+from leaguecast.cli.market_options import OddsName
 from leaguecast.cli.model_options import ModelOptions, OutcomeOption, SimulationOptions
-from leaguecast.cli.output import (
-    Format,
-    FormatOption,
-    OddsName,
-    require_one_table,
-    show,
-    table_option,
-)
+from leaguecast.cli.output import Format, FormatOption, require_one_table, show, table_option
 from leaguecast.cli.season_tables import show_outcomes, show_outrights, show_positions
 from leaguecast.cli.source import Source
 from leaguecast.errors import LeaguecastError

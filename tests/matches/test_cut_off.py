@@ -44,3 +44,13 @@ def test_the_next_round_takes_in_a_match_postponed_into_it():
     coming = unlabelled.frame[next_round(unlabelled)]
     assert {*coming["home"], *coming["away"]} == {*matches.teams}
     assert len(coming) <= 11
+
+
+def test_a_series_shows_only_the_games_that_it_is_sure_to_need():
+    """At 2-1 in a best of seven, only two more games are certain."""
+    days = [dt.date(2025, 6, day) for day in range(1, 15, 2)]
+    scores = {"home_score": [100, 100, 90, 90, 100, 90, 100], "away_score": 95}
+    sides = {"home": "Boston Celtics", "away": "Denver Nuggets"}
+    frame = pl.DataFrame({"date": days, "season": "2024-25", "stage": "finals"} | sides | scores)
+    matches = Matches.build(frame, lc.load_league("nba"))
+    assert [len(matches.before(day)) for day in days[1:]] == [4, 4, 5, 6, 6, 7]

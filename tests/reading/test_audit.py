@@ -195,3 +195,7 @@ def test_points_with_a_bonus_are_not_taken_for_the_score():
         home_points=FIRST["away_score"] + 4, away_points=FIRST["home_score"] + 4
     )
     assert table(frame, answers=questions(frame)[0].answers[0].line) == by_hand(FIRST)
+
+
+def test_a_stray_nul_leaves_the_accents_of_utf8_alone(write):
+    assert lc.read_matches(write("2025-03-01,Côte\0,Brill,1,0")).teams == ("Brill", "Côte")

@@ -196,3 +196,11 @@ def test_unknown_headings_can_be_mapped(cli, write):
     assert cli("check", path, *options).code == 0
     columns = dict(pair.split("=") for pair in pairs)
     assert essentials(lc.read_matches(path, columns=columns).frame) == EXPECTED
+
+
+def test_a_forfeit_may_follow_a_name_and_quoted_cells_may_be_spaced(read):
+    frame = read('2025-03-01, "Côte" ,Brill,1,0\n2025-03-08,Brill,Côte (forfeit),,\n')
+    assert frame.select("home", "away", "awarded_to").rows() == [
+        ("Côte", "Brill", None),
+        ("Brill", "Côte", "Brill"),
+    ]

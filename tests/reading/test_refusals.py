@@ -136,3 +136,16 @@ def test_names_stay_text_in_a_spreadsheet_and_the_terminal(cli, write, read):
     assert {row["team"] for row in rows} == {"'=1+1", "<b>x</b>", "[red]x"}
     assert "[red]x" in cli("check", path, "--league", "afl").out
     assert read("2025-03-01,'=1+1,B,1,0")["home"][0] == "=1+1"
+
+
+def test_a_quotation_mark_that_swallows_rows_is_named(write):
+    text = '2025-03-01,Ashby,Brill,1,0\n2025-03-08,"Colne,Dent,1,0\n2025-03-15,Eyam",Frome,2,0\n'
+    with pytest.raises(lc.LeaguecastError, match="row 3 has a stray quotation mark"):
+        lc.read_matches(write(text))
+
+
+def test_an_unknown_competition_is_blamed_on_what_gave_it(write):
+    path = write("date,grade,home,away,score\n2025-03-01,A,X,Y,1-0\n2025-03-01,B,X,Y,2-0\n")
+    assert lc.read_matches(path, competition="A").competitions == ("Grade A", "Grade B")
+    with pytest.raises(lc.LeaguecastError, match=r"^my\.toml: no one competition is 'C'"):
+        lc.read_matches(path, competition="C", answers={"competition_from": "my.toml"})

@@ -24,6 +24,7 @@ _NOT_READ = {
     "BEGIN:VCALENDAR": "a calendar (.ics)",
     r"(#.*\n\s*)*= [^,;\t|\n]+\n(?![^\n]*[,;\t|][^\n]*[,;\t|])": "in the football.txt format",
 }
+_NULS_OF_UTF16 = 5  # in the first hundred bytes, at least
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -80,7 +81,7 @@ def decoded(data: bytes) -> str:
 def _as_utf8(data: bytes) -> bytes:
     """With plain line breaks. It stays as bytes, as a large text is slow to copy and encode."""
     try:
-        is_utf8 = b"\0" not in data and (data.isascii() or data.decode())
+        is_utf8 = data[:100].count(0) < _NULS_OF_UTF16 and (data.isascii() or data.decode())
     except UnicodeDecodeError:
         is_utf8 = False
     if not is_utf8:

@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 import leaguecast as lc
-from leaguecast.evaluation import calibration, scores
+from leaguecast.evaluation import scores
 
 WIN_LOSS_DRAW = np.array([12.0, -3.0, 0.0])
 
@@ -48,7 +48,7 @@ def test_the_paired_error_is_that_of_a_paired_t_test():
 
 def test_bins_are_centred_on_fives_with_wilson_intervals():
     chance = np.array([0.576, 0.6, 0.624, 0.626, 0.01, np.nan])
-    bins = calibration.binned(chance, np.array([1.0, 1, 0, 1, 0, 1]))
+    bins = scores.binned(chance, np.array([1.0, 1, 0, 1, 0, 1]))
     assert bins.select("bin", "count").rows() == [(0.0, 1), (0.6, 3), (0.65, 1)]
     wilson = stats.binomtest(2, 3).proportion_ci(method="wilson")
     assert bins.select("low", "high").row(1) == pytest.approx(tuple(wilson))
@@ -59,9 +59,9 @@ def test_true_intervals_cover_their_level_however_few_the_margins(sd):
     rng = np.random.default_rng(1)
     mean = rng.normal(0, sd / 2, 20_000)
     margin = np.rint(rng.normal(mean, sd))
-    true = calibration.coverage(lc.NormalMargin(mean, sd, 0), margin)
-    assert true["coverage"].to_list() == pytest.approx(calibration.LEVELS, abs=0.01)
-    narrow = calibration.coverage(lc.NormalMargin(mean, sd * 0.7, 0), margin)
+    true = scores.coverage(lc.NormalMargin(mean, sd, 0), margin)
+    assert true["coverage"].to_list() == pytest.approx(scores.LEVELS, abs=0.01)
+    narrow = scores.coverage(lc.NormalMargin(mean, sd * 0.7, 0), margin)
     assert (narrow["high"] < narrow["level"]).all()
 
 

@@ -10,7 +10,7 @@ import polars as pl
 
 from leaguecast.base.notebook import as_html
 from leaguecast.errors import LeaguecastError, suggest
-from leaguecast.evaluation import baselines, calibration, scores, selection
+from leaguecast.evaluation import baselines, scores, selection
 from leaguecast.evaluation.baselines import BASE_RATES, MARKET
 from leaguecast.evaluation.blend import BLEND, blend_note
 from leaguecast.evaluation.scores import CHANCES, MEASURES, stack_by_model
@@ -152,7 +152,7 @@ class Backtest:
         results = [0, 1, 2] if self.three_way else [0, 2]
         came = scores.happened(self._margin)[:, results].ravel()
         chances = {label: figures[:, results].ravel() for label, figures in self.figures.items()}
-        return stack_by_model({label: calibration.binned(p, came) for label, p in chances.items()})
+        return stack_by_model({label: scores.binned(p, came) for label, p in chances.items()})
 
     @cached_property
     def decided_calibration(self) -> pl.DataFrame:
@@ -162,7 +162,7 @@ class Backtest:
         for label, figures in self.figures.items():
             own = self.forecasts[label].distribution.extra if label in self.forecasts else {}
             home = own.get("win_expectancy", judging.win_expectancy(figures))[decided]
-            frames[label] = calibration.binned(np.append(home, 1 - home), np.append(won, 1 - won))
+            frames[label] = scores.binned(np.append(home, 1 - home), np.append(won, 1 - won))
         return stack_by_model(frames)
 
     @cached_property
@@ -173,7 +173,7 @@ class Backtest:
         margin = judging.full_time_margin(self.matches)
         frames = {}
         for label, forecast in self.forecasts.items():
-            frames[label] = calibration.coverage(forecast.distribution, margin)
+            frames[label] = scores.coverage(forecast.distribution, margin)
         return stack_by_model(frames)
 
 

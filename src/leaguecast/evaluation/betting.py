@@ -10,6 +10,7 @@ import polars as pl
 from leaguecast.base.notebook import as_html
 from leaguecast.errors import LeaguecastError
 from leaguecast.evaluation import selection
+from leaguecast.evaluation.scores import Z
 from leaguecast.evaluation.selection import SeasonsLike, name_seasons
 from leaguecast.markets import board
 from leaguecast.markets.board import Selections
@@ -29,9 +30,7 @@ from leaguecast.odds.offers import EARLY, Offer, has_prices, mostly_has_early_pr
 ALL = "all"
 _ON_THE_WINNER = ("result", "full_time_result", "head_to_head", "draw_no_bet")
 _BANKROLL = 100.0
-_Z = 1.959964  # a 95% interval
 _FEW_BETS = 30  # under which the interval says little
-_NO_BETS = "The model found no bet with enough of an edge."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -94,13 +93,13 @@ class BettingRecord:
             luck=_variance_with_no_edge().sum(),
         )
         running = days.with_columns(pl.exclude("date").cum_sum())
-        return running.with_columns(luck=_Z * pl.col("luck").sqrt())
+        return running.with_columns(luck=Z * pl.col("luck").sqrt())
 
     @property
     def verdict(self) -> str:
         """Whether the profit or loss is more than luck would explain, in words."""
         if self.bets.is_empty():
-            return _NO_BETS
+            return "The model found no bet with enough of an edge."
         whole = self.summary.row(-1, named=True)
         kind = "profit" if whole["profit"] > 0 else "loss"
         outcome = f"The {kind} of {abs(whole['return']):.1%} on {whole['bets']:,} bets"
@@ -136,8 +135,8 @@ def _summarise(bets: pl.DataFrame, by: str) -> pl.DataFrame:
     variance = pl.max_horizontal(seen_variance, pl.col("fair_variance").sum())
     running = profit.cum_sum().filter(pl.col("date").is_last_distinct())
     spread = matches.group_by(by).agg(
-        low=mean - _Z * variance.sqrt() / stake.sum(),
-        high=mean + _Z * variance.sqrt() / stake.sum(),
+        low=mean - Z * variance.sqrt() / stake.sum(),
+        high=mean + Z * variance.sqrt() / stake.sum(),
         worst_drawdown=(running.cum_max().clip(lower_bound=0) - running).max(),
     )
     totals = bets.group_by(by, maintain_order=True).agg(
@@ -319,7 +318,7 @@ def _best_bets(
 def _selections(market: str, counts: Counts, offer: Offer) -> Selections:
     """The selections on offer. `counts` is of the total in that market, and else of the margin."""
     if market == "total":
-        return board.total(counts, offer.line[:, np.newaxis])
+        return board.over_or_under(counts, offer.line[:, np.newaxis])
     if market == "handicap":
         return board.handicap(counts, offer.line[:, np.newaxis])
     chances = np.hstack(settlement.expected_settlement(*counts, np.zeros((len(counts.p), 1))))

@@ -18,8 +18,7 @@ from leaguecast.competition.season import Competition
 from leaguecast.competition.table.ladder import ladder
 from leaguecast.errors import LeaguecastError
 from leaguecast.evaluation import selection
-from leaguecast.evaluation.calibration import binned, share_inside
-from leaguecast.evaluation.scores import paired_differences, stack_by_model
+from leaguecast.evaluation.scores import binned, paired_differences, share_inside, stack_by_model
 from leaguecast.evaluation.selection import ModelsLike, SeasonsLike
 from leaguecast.matches.matches import Matches
 from leaguecast.models.parameters import ParamsLike
@@ -215,16 +214,13 @@ def _endings(matches: Matches, seasons: list[int]) -> tuple[dict[int, _Ending], 
         if undecided:
             gap = ("Partly scored", f"the results do not decide {', '.join(undecided)}.")
             gaps.setdefault(gap, []).append(matches.seasons[season])
-    notes = [f"{what} {_listed(labels)}: {why}" for (what, why), labels in gaps.items()]
+    notes = []
+    for (what, why), labels in gaps.items():
+        span = f"{len(labels)} seasons, {labels[0]} to {labels[-1]}"
+        notes.append(f"{what} {', '.join(labels) if len(labels) < 6 else span}: {why}")
     if not endings:
         raise LeaguecastError("\n".join(["None of those seasons can be scored.", *notes]))
     return endings, notes
-
-
-def _listed(labels: list[str]) -> str:
-    if len(labels) < 6:
-        return ", ".join(labels)
-    return f"{len(labels)} seasons, {labels[0]} to {labels[-1]}"
 
 
 def _ending(matches: Matches, season: int) -> tuple[_Ending, list[str]]:

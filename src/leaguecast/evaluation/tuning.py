@@ -152,7 +152,8 @@ def tune(
 
     moved = {name: value for name, value in runner.best.items() if value != present[name]}
     after = _fitted_model(runner, moved, last_year=matches.years[max(chosen)])
-    later = _later_seasons(matches, max(chosen), stage)
+    scorable = choose_rows(matches, range(len(matches.seasons)), stage)
+    later = np.unique(matches.season[scorable & (matches.season > max(chosen))]).tolist()
     notes = _search_notes(runner, free, moved)
     notes += selection.hindsight_notes({f"Before, {before.name}": before}, matches, later)
     if not later:
@@ -173,12 +174,6 @@ def _seasons_to_fit(matches: Matches, seasons: SeasonsLike) -> list[int]:
     if seasons is None or (isinstance(seasons, Between) and seasons.last is None):
         return chosen[: -math.ceil(_HELD_BACK * len(chosen))] or chosen
     return chosen
-
-
-def _later_seasons(matches: Matches, last_fitted: int, stage: str | None) -> list[int]:
-    scorable = matches.season[choose_rows(matches, range(len(matches.seasons)), stage)]
-    later: list[int] = np.unique(scorable[scorable > last_fitted]).tolist()
-    return later
 
 
 def _try_present_values(runner: Trials, max_error: float | None) -> None:
@@ -221,15 +216,12 @@ def _search_notes(runner: Trials, free: dict[str, Parameter], moved: Values) -> 
     notes = [] if moved else ["No trial did better than the present values."]
     if runner.diverged:
         notes.append(f"{runner.diverged:,} trials diverged, and were passed over.")
-    at_a_bound = [name for name, value in moved.items() if _is_at_a_bound(value, free[name])]
-    if at_a_bound:
-        notes.append(f"At a bound: {', '.join(at_a_bound)}.")
-    return notes
-
-
-def _is_at_a_bound(value: float, parameter: Parameter) -> bool:
-    room = min(value - parameter.low, parameter.high - value)
-    return room <= 1e-6 * (parameter.high - parameter.low)
+    at_a_bound = []
+    for name, value in moved.items():
+        low, high = free[name].low, free[name].high
+        if min(value - low, high - value) <= 1e-6 * (high - low):
+            at_a_bound.append(name)
+    return [*notes, f"At a bound: {', '.join(at_a_bound)}."] if at_a_bound else notes
 
 
 def _parameter_table(free: dict[str, Parameter], present: Values, best: Values) -> pl.DataFrame:

@@ -49,11 +49,12 @@ def _side_by_side(first: Floats, second: Floats) -> Floats:
     return np.stack([first, second], axis=2).reshape(len(first), -1)
 
 
-def _over_or_under(names: Sequence[str], counts: Counts, marks: Floats) -> Selections:
+def over_or_under(counts: Counts, marks: Floats) -> Selections:
+    """Either side of each of the `[match, line]`."""
     over, push, under = expected_settlement(counts.values, counts.p, marks)
     name = np.tile([0, 1], marks.shape[1])
     win = _side_by_side(over, under)
-    return Selections(names, name, win, push.repeat(2, axis=1), marks.repeat(2, axis=1))
+    return Selections(["over", "under"], name, win, push.repeat(2, axis=1), marks.repeat(2, axis=1))
 
 
 def on_the_result(market: str, chances: Floats, has_draws: bool) -> Selections:
@@ -74,13 +75,8 @@ def handicap(margins: Counts, lines: Floats) -> Selections:
 
     Each selection is shown with its own line, so the away side's has the other sign.
     """
-    selections = _over_or_under(["home", "away"], margins, -lines)
-    return selections._replace(line=_side_by_side(lines, -lines) + 0.0)  # + 0.0 mends minus zero
-
-
-def total(totals: Counts, lines: Floats) -> Selections:
-    """Over or under each of the `[match, line]`, for both sides' scores together or for one's."""
-    return _over_or_under(["over", "under"], totals, lines)
+    shown = _side_by_side(lines, -lines) + 0.0  # which mends minus zero
+    return over_or_under(margins, -lines)._replace(names=["home", "away"], line=shown)
 
 
 def both_teams_to_score(grid: Floats) -> Selections:
@@ -205,7 +201,7 @@ class Board:
     def _total(self, market: str, counts: Counts, asked: Sequence[float], more: int) -> Selections:
         usual = _around_the_median(counts, self.step / 2, more)
         usual[usual < 0] = np.nan
-        return total(counts, self._with_the_offered(market, usual, asked))
+        return over_or_under(counts, self._with_the_offered(market, usual, asked))
 
     def _with_the_offered(self, market: str, usual: Floats, asked: Sequence[float]) -> Floats:
         """`[match, line]`, rising: those asked for, or else the usual ones and the bookmaker's."""

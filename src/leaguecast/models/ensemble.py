@@ -56,14 +56,12 @@ class Ensemble(Model):
 
     def set_members(self, league: League) -> list[Model]:
         """The members, with the values that the league or the user gave the ensemble for them."""
-        given = super().values(league)
-        named = [key.partition(":") for key in (*league.models.get(self.name, {}), *self.overrides)]
-        return [
-            member.changed(
-                {key: given[f"{name}:{key}"] for name, _, key in named if name == member.name}
-            )
-            for member in self.members
-        ]
+        super().values(league)  # which refuses another league's
+        members = {member.name: member for member in self.members}
+        for key, value in self.chosen_values(league).items():
+            name = next(name for name in members if key.startswith(f"{name}:"))
+            members[name] = members[name].changed({key.removeprefix(f"{name}:"): value})
+        return list(members.values())
 
     def values(self, league: League) -> Values:
         return {

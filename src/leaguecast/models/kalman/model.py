@@ -105,12 +105,9 @@ class FittedKalman(Fitted):
 
     @cached_property
     def tempo(self) -> FilterBlock:
-        matches, dynamics = self.matches, priors.tempo(self.values)
+        only, conditions = [Candidate(priors.tempo(self.values))], _conditions(self.matches)
         mismatch = np.sqrt(self.seen.curve) * self.lead**2  # lopsided matches have more goals
-        rows = Rows.of(
-            matches, dynamics, _conditions(matches), value=self.seen.total, offset=mismatch
-        )
-        return self.filters.filtered([Candidate(dynamics)], rows, rates=False)
+        return self.filters.block(only, conditions, value=self.seen.total, offset=mismatch)
 
     def _gain(self, fixtures: Matches) -> Floats:
         return self.filters.gain_at(scale.progress(self.matches, fixtures))
@@ -150,9 +147,8 @@ class FittedKalman(Fitted):
         total_noise = running(errors**2, before, _TOTAL_NOISE, _TOTAL_TRUST)
         total_sd = unit * np.sqrt(total_noise.clip(_LEAST_TOTAL_NOISE))
         sd = unit * np.sqrt(noise + doubt)
-        return Points.averaging(
-            lead, sd, total, total_sd, usual_margins(matches, fixtures).take(rows)
-        )
+        usual = usual_margins(matches, fixtures).take(rows)
+        return Points.averaging(lead, sd, total, total_sd, usual)
 
     def _unexplained(self) -> Floats:
         """Each row's squared error, less what doubt about the teams accounts for."""

@@ -100,13 +100,11 @@ def scale(history: Matches, fixtures: Matches) -> Scale:
 
 def progress_at(history: Matches, season: Ints, day: Ints) -> Floats:
     """How far each day is through its season, judged by the length of the season before."""
-    present, first = np.unique(history.season, return_index=True)
-    last = len(history) - 1 - np.unique(history.season[::-1], return_index=True)[1]
-    opening = np.full(len(history.seasons), DAY_SPAN)
-    opening[present] = history.day[first]
-    length = np.full(len(history.seasons) + 1, _USUAL_SEASON)
-    length[present + 1] = history.day[last] - history.day[first]
-    return np.asarray(((day - opening[season]) / length[season].clip(_SHORTEST_SEASON)).clip(0, 1))
+    opening, closing = np.full((2, len(history.seasons)), [[DAY_SPAN], [-DAY_SPAN]], np.int32)
+    np.minimum.at(opening, history.season, history.day)
+    np.maximum.at(closing, history.season, history.day)
+    before = np.append(_USUAL_SEASON, np.where(closing < opening, _USUAL_SEASON, closing - opening))
+    return np.asarray((day - opening[season]) / before[season].clip(_SHORTEST_SEASON)).clip(0, 1)
 
 
 @remembered

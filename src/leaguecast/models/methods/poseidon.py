@@ -14,6 +14,7 @@ import scipy
 
 from leaguecast.errors import LeaguecastError, warn
 from leaguecast.matches.matches import Matches
+from leaguecast.models.features import sides_of
 from leaguecast.models.parameters import Parameter, Values
 from leaguecast.models.parts.goal_counts import IndependentScores, poisson_chances
 from leaguecast.models.protocol import Fitted, Model
@@ -266,9 +267,7 @@ class FittedPoseidon(Fitted):
     def history(self) -> pl.DataFrame:
         matches, played = self.matches, self.matches.played
         known = np.searchsorted(self.counts.day, matches.day[played], side="right")
-        home, away = (
-            self.counts.form(side[played], known).columns() for side in (matches.home, matches.away)
-        )
+        home, away = (self.counts.form(side[played], known).columns() for side in sides_of(matches))
         return self.history_frame(**{name: (home[name], away[name]) for name in home})
 
     def distribution(self, fixtures: Matches) -> IndependentScores:

@@ -159,12 +159,15 @@ class Filters:
         layers = self.layers(self.gain, known_before(self.matches, self.matches))
         return sum((layer.weight * layer.block.expected for layer in layers), self.shift)
 
-    def block(self, candidates: list[Candidate], **observed: Floats | float) -> FilterBlock:
-        """A block that has learnt from the history. `Observed` says what the keywords mean."""
-        rows = Rows.of(self.matches, candidates[0].dynamics, self.row_features, **observed)
-        return self.filtered(candidates, rows, self.rates)
+    def block(
+        self, candidates: list[Candidate], features: Features | None = None, **seen: Floats | float
+    ) -> FilterBlock:
+        """A block that has learnt from the history. `Observed` says what the keywords mean.
 
-    def filtered(self, candidates: list[Candidate], rows: Rows, rates: bool) -> FilterBlock:
+        One with `features` of its own is no part of the margin, and so of no rating's history.
+        """
+        rows = Rows.of(self.matches, candidates[0].dynamics, features or self.row_features, **seen)
+        rates = self.rates and not features
         block = FilterBlock(candidates, rows, self.matches, self.stints, list(self.recent), rates)
         self.recent.appendleft(block)
         return block

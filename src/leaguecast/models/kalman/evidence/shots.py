@@ -38,9 +38,8 @@ class Shots(Evidence):
         counted = ~np.isnan(earned)
         luck = np.where(counted, reading.margin - earned, 0)
         margin = reading.margin - self.values["shots_weight"] * luck - sent_off
-        return MarginReading(
-            margin, reading.noise_sd * np.where(counted, self.values["shots_noise"], 1)
-        )
+        noise_sd = reading.noise_sd * np.where(counted, self.values["shots_noise"], 1)
+        return MarginReading(margin, noise_sd)
 
     def learn(self, filters: Filters) -> None:
         """Where a match has no shots at goal, its score stands in for them."""

@@ -130,8 +130,8 @@ class Plot:
     def _path(self, x: Any, y: Any) -> str:
         across = self.across(np.asarray(x, float)) * self.width
         down = self.down(np.asarray(y, float))
-        pairs = zip(across.tolist(), down.tolist(), strict=True)
-        return "M" + " ".join(f"{a:.1f},{b:.1f}" for a, b in pairs)
+        points = " ".join(["%.1f,%.1f"] * len(across))  # filled in at once, as there may be many
+        return "M" + points % tuple(np.column_stack([across, down]).ravel().tolist())
 
     def _stretched(self, path: str) -> None:
         """A path takes no percentages, so it is drawn at one width and then stretched."""

@@ -115,10 +115,11 @@ def _relabel_seasons(history: Connection, known: list[Row], listed: list[Row]) -
         meetings[_teams(row)].append(row)
     labels, calendars = {}, defaultdict(list)
     for match in known:
-        near = [(_gap(match, row), row["season"]) for row in meetings[_teams(match)]]
-        if near and min(near)[0] <= _SOURCES_DIFFER:
-            labels[match["id"]] = min(near)[1]
-            calendars[match["season"]].append((match["date"], labels[match["id"]]))
+        gaps = [(_gap(match, row), row["season"]) for row in meetings[_teams(match)]]
+        gap, label = min(gaps, default=(0, ""))
+        if gaps and gap <= _SOURCES_DIFFER:
+            labels[match["id"]] = label
+            calendars[match["season"]].append((match["date"], label))
 
     def label_on(season: str, date: dt.date) -> str:
         """That of the season's next match, or else of its last. A season may have been split."""
@@ -286,4 +287,4 @@ def _same_round(match: Row, row: Row) -> bool:
 
 
 def _same_score(match: Row, row: Row) -> bool:
-    return all(match[side] == row[side] for side in ("home_score", "away_score"))
+    return (match["home_score"], match["away_score"]) == (row["home_score"], row["away_score"])

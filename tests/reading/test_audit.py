@@ -140,7 +140,7 @@ def test_a_zone_that_is_not_known_must_be_given(zone):
     "when", ["2025-04-20", "20/4/25", "20 Apr 2025", "April 20, 2025", "45767", "20250420"]
 )
 def test_futures_dated_under_an_unknown_heading_do_not_leak(when):
-    futures = pl.DataFrame({"team": NAMES[:2], "wins": 6.5, "Book": "Bet365", "Taken": when})
+    futures = pl.DataFrame({"team": NAMES[:2], "wins": 6.5, "Book": "Bet365 market", "Taken": when})
     (question,) = questions(FIRST, futures=futures)
     matches = lc.read_matches(FIRST, futures=futures, answers=question.answers[0].line)
     assert matches.futures["date"].to_list() == [dt.date(2025, 4, 20)] * 2

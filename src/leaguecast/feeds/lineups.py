@@ -31,7 +31,6 @@ from leaguecast.reading.sheets import name_of
 
 FRESH = dt.timedelta(hours=12)  # the files are large, and change a few times a week
 _SEASON_OVER = dt.timedelta(days=90)  # after its last match
-
 _LEAD_IN = dt.timedelta(days=730)  # before the first match, for which sheets are still of use
 _LATELY = dt.timedelta(days=60)  # before the last sheet
 

@@ -1,4 +1,4 @@
-"""The columns that every match table has, and which of them are known before a match."""
+"""Every match table's columns, which of them are known before a match, and ways to read them."""
 
 import re
 from typing import Any
@@ -11,6 +11,7 @@ STATUSES = ("played", "scheduled", "postponed", "cancelled", "abandoned", "award
 REGULAR = "regular"
 TEAMS = pl.col("home").append(pl.col("away")).unique()
 PAIRING = pl.col("home").hash() ^ pl.col("away").hash()  # the same at either ground
+DATED_FIXTURE = pl.format("{} {} v {}", "date", "home", "away")  # see `dated_fixture`
 _OTHER_SIDE = {"home": "away", "away": "home"}
 
 # What is known of a match before it is played. The cut-off hides every other column.
@@ -73,3 +74,16 @@ def season_years(frame: pl.DataFrame) -> dict[str, int]:
 
 def teams_of(frame: pl.DataFrame) -> set[str]:
     return set(frame.select(TEAMS.drop_nulls()).to_series())
+
+
+def fixture(row: dict[str, Any]) -> str:
+    return f"{row['home']} v {row['away']}"
+
+
+def involving(*teams: str) -> pl.Expr:
+    return (pl.col("home").is_in(teams) | pl.col("away").is_in(teams)).fill_null(False)
+
+
+def dated_fixture(row: dict[str, Any]) -> str:
+    """What an answer calls a match. Unlike its row's number, this outlasts edits to the file."""
+    return f"{row['date']} {fixture(row)}"

@@ -9,8 +9,8 @@ from itertools import permutations
 import polars as pl
 
 from leaguecast.leagues.league import League
-from leaguecast.matches.columns import PAIRING, REGULAR, teams_of
-from leaguecast.reading.findings import LISTED, Reading, Row, dated_fixture, shown, worded
+from leaguecast.matches.columns import PAIRING, REGULAR, dated_fixture, teams_of
+from leaguecast.reading.findings import LISTED, Reading, Row, shown, worded
 from leaguecast.reading.options import NEW_SEASON
 from leaguecast.reading.questions import Answer, answer
 from leaguecast.reading.structure import stages

@@ -24,7 +24,6 @@ Mask = pl.Expr | pl.Series
 Message = str | Callable[[Row], str]
 Offers = Callable[[Row], list[Answer]] | None
 FRIENDLY = "friendly or pre-season"  # as a reason to set a row aside
-DATED_FIXTURE = pl.format("{} {} v {}", "date", "home", "away")  # see `dated_fixture`
 LISTED = 200  # rows of one kind; the rest are counted
 FEW = 3  # more wrong rows than this, if they are most of a file, have one cause and one message
 
@@ -204,21 +203,6 @@ class _Wording(string.Formatter):
 
 
 def worded(message: Message, row: Row) -> str:
-    return (
-        message(row)
-        if callable(message)
-        else _Wording().format(message.replace("{match}", "{home} v {away}"), **row)
-    )
-
-
-def fixture(row: Row) -> str:
-    return f"{row['home']} v {row['away']}"
-
-
-def involving(*teams: str) -> pl.Expr:
-    return (pl.col("home").is_in(teams) | pl.col("away").is_in(teams)).fill_null(False)
-
-
-def dated_fixture(row: Row) -> str:
-    """What an answer calls a match. Unlike its row's number, this outlasts edits to the file."""
-    return f"{row['date']} {fixture(row)}"
+    if callable(message):
+        return message(row)
+    return _Wording().format(message.replace("{match}", "{home} v {away}"), **row)

@@ -1,5 +1,6 @@
 """Files of futures: what a bookmaker, or the user, expects of each team's whole season."""
 
+import calendar
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -34,9 +35,10 @@ _HEADINGS = {
 }
 _HEADER_HINTS = {f"home_{heading}": heading for each in _HEADINGS.values() for heading in each}
 _TOTALS, _ODDS = ("wins", "points"), ("over_odds", "under_odds", "odds")
-_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+_TRIED = 200  # cells of an unused column
+_MONTH = f"({'|'.join([*calendar.month_name[1:], *calendar.month_abbr[1:], 'sept'])})(?![a-z])"
 _LIKE = {
-    "date": rf"(?i)\d[/.-]\d\d?[/.-]\d|\d(\w\w)?[ -]?{_MONTH}|\b{_MONTH}[a-z.]*[ -]\d"
+    "date": rf"(?i)\d[/.-]\d\d?[/.-]\d|\d(\w\w)?[ -]?{_MONTH}|\b{_MONTH}\.?[ -]\d"
     r"|^(4\d{4}(\.\d+)?|20\d{6}|1\d{9})$",  # as a spreadsheet, a program and Unix count them
     "season": r"^((19|20)\d\d([-/]\d{2,4}|\.0)?)$",
 }
@@ -68,8 +70,7 @@ def _texts(sheet: sheets.Sheet, origin: Origin, reading: Reading) -> pl.DataFram
     texts = (cells.each_distinct(sheet.text(places, name), cells.label) for name in _HEADINGS)
     frame = reading.rows_of(sheet, pl.DataFrame(list(texts)))
     frame = frame.remove(pl.all_horizontal(pl.col(list(_HEADINGS)).is_null()))
-    if frame.height:
-        _ask_when(sheet, frame, {*places.values()}, reading)
+    _ask_when(sheet, frame, {*places.values()}, reading)
     return frame
 
 
@@ -84,10 +85,10 @@ def _ask_when(sheet: sheets.Sheet, frame: pl.DataFrame, used: set[int], reading:
         reading.query(row, message, "the futures with no date")
     missing = [name for name in _LIKE if not frame[name].count()]
     for place, heading in enumerate(sheet.headings):
-        if place in used or "date" not in missing or sheet.cells.dtypes[place].is_nested():
+        if place in used or "date" not in missing:
             continue
-        holds = sheet.text({heading: place}, heading).str.strip_chars().str.contains
-        fitting = [name for name in missing if holds(_LIKE[name]).drop_nulls().mode().any()]
+        texts = [str(cell).strip() for cell in sheet.cells[:_TRIED, place] if cell]
+        fitting = [name for name in missing if any(re.search(_LIKE[name], text) for text in texts)]
         if fitting or key(heading) in HEADINGS["round"]:
             answers = [column(**{f"futures_{name}": heading}) for name in fitting]
             message = f"{shown(heading)} may say when these were given. {remedy}"

@@ -14,11 +14,12 @@ from leaguecast.matches.columns import (
     FIXTURE_COLUMNS,
     PAIRING,
     REGULAR,
+    fixture,
     teams_of,
     turned_round,
 )
 from leaguecast.odds.offers import MARKET_COLUMNS, RESULT
-from leaguecast.reading.findings import Reading, Row, fixture
+from leaguecast.reading.findings import Reading, Row
 from leaguecast.reading.grammar.headings import SIDES
 from leaguecast.reading.questions import alias
 from leaguecast.reading.structure.stages import ON_THE_TABLE, match_counts, season_rules

@@ -9,8 +9,8 @@ import polars as pl
 from leaguecast.leagues.league import League
 from leaguecast.leagues.names import Names, core_words, team_names, venue_names
 from leaguecast.leagues.seasons import first_year
-from leaguecast.matches.columns import teams_of
-from leaguecast.reading.findings import FEW, LISTED, Reading, Row, involving, shown
+from leaguecast.matches.columns import involving, teams_of
+from leaguecast.reading.findings import FEW, LISTED, Reading, Row, shown
 from leaguecast.reading.questions import alias, option, quoted
 from leaguecast.reading.rows.typed_rows import check_team_count
 

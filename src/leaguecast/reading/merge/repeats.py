@@ -3,8 +3,8 @@
 import numpy as np
 import polars as pl
 
-from leaguecast.matches.columns import REGULAR
-from leaguecast.reading.findings import Reading, involving
+from leaguecast.matches.columns import REGULAR, involving
+from leaguecast.reading.findings import Reading
 from leaguecast.reading.grammar.headings import SIDES
 from leaguecast.reading.rows.scores import team_named
 from leaguecast.reading.structure.stages import ON_THE_TABLE, match_counts, season_rules

@@ -14,10 +14,10 @@ from collections.abc import Iterable, Iterator
 
 import polars as pl
 
-from leaguecast.matches.columns import teams_of
+from leaguecast.matches.columns import fixture, teams_of
 from leaguecast.odds.chances import LEAST_BOOK, MOST_BOOK
 from leaguecast.odds.offers import early
-from leaguecast.reading.findings import Reading, Row, fixture
+from leaguecast.reading.findings import Reading, Row
 from leaguecast.reading.grammar.headings import ODDS
 
 _LEAST_BOOK_WITHOUT_DRAW = 0.45

@@ -7,11 +7,11 @@ from itertools import pairwise
 import polars as pl
 
 from leaguecast.errors import LeaguecastError
-from leaguecast.matches.columns import PAIRING, TEAMS
+from leaguecast.matches.columns import PAIRING, TEAMS, dated_fixture, fixture
 from leaguecast.reading import cells
 from leaguecast.reading.columns.sections import SECTION
 from leaguecast.reading.columns.sides import names_the_host
-from leaguecast.reading.findings import Reading, dated_fixture, fixture, shown
+from leaguecast.reading.findings import Reading, shown
 from leaguecast.reading.grammar.headings import SIDES, heading_words
 from leaguecast.reading.grammar.labels import Kind, is_recognisable, kind, sides_named
 from leaguecast.reading.grid import ColumnMap

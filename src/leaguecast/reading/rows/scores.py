@@ -8,14 +8,9 @@ from functools import partial
 import polars as pl
 
 from leaguecast import limits
+from leaguecast.matches.columns import DATED_FIXTURE, dated_fixture
 from leaguecast.reading import cells
-from leaguecast.reading.findings import (
-    DATED_FIXTURE,
-    Reading,
-    Row,
-    dated_fixture,
-    shown,
-)
+from leaguecast.reading.findings import Reading, Row, shown
 from leaguecast.reading.grammar import notes, score_cells
 from leaguecast.reading.grammar.headings import COUNTS, SIDES
 from leaguecast.reading.grammar.score_cells import GOAL, SideScore, both_scores, side_score

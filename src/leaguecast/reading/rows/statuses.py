@@ -8,19 +8,9 @@ import re
 import polars as pl
 
 from leaguecast.leagues.names import Names, core_words, team_names, words
-from leaguecast.matches.columns import teams_of
+from leaguecast.matches.columns import DATED_FIXTURE, dated_fixture, fixture, teams_of
 from leaguecast.reading import cells
-from leaguecast.reading.findings import (
-    DATED_FIXTURE,
-    FRIENDLY,
-    LISTED,
-    Level,
-    Reading,
-    Row,
-    dated_fixture,
-    fixture,
-    shown,
-)
+from leaguecast.reading.findings import FRIENDLY, LISTED, Level, Reading, Row, shown
 from leaguecast.reading.grammar import notes
 from leaguecast.reading.grammar.headings import SIDES
 from leaguecast.reading.grammar.notes import LIVE, Meaning

@@ -11,12 +11,12 @@ from leaguecast import limits
 from leaguecast.errors import LeaguecastError
 from leaguecast.leagues.names import team_names
 from leaguecast.leagues.seasons import tidy_label
-from leaguecast.matches.columns import teams_of
+from leaguecast.matches.columns import fixture, involving, teams_of
 from leaguecast.reading import cells
 from leaguecast.reading.columns.find import TWO_TEAMS, MissingColumns, find_columns
 from leaguecast.reading.columns.sections import check_later_headers, with_section_columns
 from leaguecast.reading.columns.sides import away_score_first
-from leaguecast.reading.findings import Origin, Reading, Row, fixture, involving, shown
+from leaguecast.reading.findings import Origin, Reading, Row, shown
 from leaguecast.reading.grammar.headings import HEADINGS, SIDES, ZONE, ZONE_OF, heading_words, key
 from leaguecast.reading.grammar.score_cells import turned_round
 from leaguecast.reading.grid import ColumnMap, Sheet

@@ -10,18 +10,16 @@ from leaguecast.leagues.league import League
 from leaguecast.leagues.names import team_names
 from leaguecast.leagues.rules import Rules
 from leaguecast.leagues.seasons import first_year
-from leaguecast.matches.columns import PAIRING, REGULAR
-from leaguecast.reading import cells
-from leaguecast.reading.findings import (
+from leaguecast.matches.columns import (
     DATED_FIXTURE,
-    FRIENDLY,
-    Reading,
-    Row,
+    PAIRING,
+    REGULAR,
     dated_fixture,
     fixture,
     involving,
-    shown,
 )
+from leaguecast.reading import cells
+from leaguecast.reading.findings import FRIENDLY, Reading, Row, shown
 from leaguecast.reading.grammar import labels
 from leaguecast.reading.grammar.labels import FINALS
 from leaguecast.reading.questions import Answer, alias, answer

@@ -1,5 +1,6 @@
 """The filter and smoother against dense textbook computations."""
 
+import pickle
 from types import SimpleNamespace
 
 import numpy as np
@@ -215,3 +216,11 @@ def test_only_the_detail_that_is_asked_for_is_worked_out(monkeypatch):
     details = lc.fit(lc.invent("afl").matches).details()
     assert list(details) == ["effects", "smoothed", "best"]
     assert details["effects"]["effect"][0] == "home advantage"
+
+
+def test_a_pickled_model_holds_nothing_of_the_matches_that_it_has_seen():
+    model = Kalman(form_sd=0.1)
+    unused = pickle.dumps(model)
+    fitted = model.fit(lc.invent("afl").matches)
+    assert pickle.dumps(model) == unused
+    assert pickle.loads(pickle.dumps(fitted)).ratings().equals(fitted.ratings())

@@ -5,7 +5,6 @@ the one and totals the other, so the covariance is block-diagonal and each block
 What the margins' blocks learn from is a list of parts, in `evidence`.
 """
 
-from collections import deque
 from collections.abc import Mapping
 from copy import copy
 from functools import cached_property
@@ -20,7 +19,7 @@ from leaguecast.models.features import known_before, running, sides_of
 from leaguecast.models.kalman import priors, scale, tables
 from leaguecast.models.kalman.evidence.futures import Futures
 from leaguecast.models.kalman.evidence.odds import Odds
-from leaguecast.models.kalman.evidence.part import Evidence, Features, Filters
+from leaguecast.models.kalman.evidence.part import Evidence, Features, Filters, RecentBlocks
 from leaguecast.models.kalman.evidence.results import Results
 from leaguecast.models.kalman.evidence.sheets import Sheets
 from leaguecast.models.kalman.evidence.shots import Shots
@@ -63,7 +62,7 @@ class Kalman(Model):
     def __init__(self, **values: float) -> None:
         super().__init__(**values)
         # Copies share these. A fit takes over from them any seasons whose numbers are all the same.
-        self.recent_blocks: deque[FilterBlock] = deque(maxlen=_MOST_BLOCKS)
+        self.recent_blocks = RecentBlocks(maxlen=_MOST_BLOCKS)
 
     def without(self, name: str) -> Self:
         """A copy that lacks one kind of evidence, such as `sheets`, `shots` or `odds`."""

@@ -7,7 +7,7 @@ units of one match's noise throughout.
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -96,11 +96,17 @@ class Evidence:
         return {}
 
 
+class RecentBlocks(deque[FilterBlock]):
+    """The blocks that a model last filtered. A pickle leaves out them and their matches."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return RecentBlocks, ((), self.maxlen)
+
+
 class Filters:
     """Every part of the evidence, having learnt from the first `end` rows.
 
-    `recent` holds the blocks that the model last filtered, and gets the new ones. `rates` says
-    whether the history of ratings is wanted.
+    Its blocks are added to `recent`. `rates` says whether the history of ratings is wanted.
     """
 
     def __init__(
@@ -109,7 +115,7 @@ class Filters:
         matches: Matches,
         end: int,
         kinds: Sequence[type[Evidence]],
-        recent: deque[FilterBlock],
+        recent: RecentBlocks,
         rates: bool,
     ) -> None:
         self.model, self.matches, self.end = model, matches, end

@@ -111,6 +111,14 @@ def test_a_match_that_cannot_matter_draws_no_advice():
         assert guide.select("home", "cheer_for").rows() == [("A", "A"), ("C", None)]
 
 
+def test_each_game_of_a_double_header_has_its_own_importance():
+    listed = matches([("A", "B"), ("A", "B")], league())
+    one_day = listed.rebuilt(listed.frame.with_columns(date=listed.frame["date"][0]))
+    season = cold(lc.fit(one_day, Coins), 20_000, focus="champion")
+    one_game = season.swings().filter(team="A")["expected_change"][0]
+    assert season.importance()["importance"].to_list() == pytest.approx([2 * one_game] * 2, 0.05)
+
+
 def test_errors_measure_the_scatter_between_seeds(fitted):
     seasons = [cold(fitted, 400, seed, proofs=False) for seed in range(100)]
     scatter = np.std([column(season.outcomes, "top_two")["A"] for season in seasons])

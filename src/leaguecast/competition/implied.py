@@ -1,7 +1,6 @@
 """Fixtures that the rules imply and a file does not list."""
 
 import logging
-from typing import TYPE_CHECKING
 
 import polars as pl
 
@@ -9,9 +8,6 @@ from leaguecast.competition.record.record import Record
 from leaguecast.errors import LeaguecastError
 from leaguecast.matches.matches import Matches
 from leaguecast.matches.rounds import upcoming
-
-if TYPE_CHECKING:
-    from leaguecast.competition.season import Competition
 
 
 def with_implied_fixtures(matches: Matches, *, regular: bool = False) -> Matches:
@@ -39,12 +35,6 @@ def with_implied_fixtures(matches: Matches, *, regular: bool = False) -> Matches
         season = Competition(Record(matches, matches.coming_season))
     except LeaguecastError:
         return matches
-    return with_fixtures_of(season, regular=regular)
-
-
-def with_fixtures_of(season: "Competition", *, regular: bool = False) -> Matches:
-    """As `with_implied_fixtures`, from a competition that is already built."""
-    matches = season.record.matches
     kept, added = matches, list(season.knockout.implied)
     if added:
         logging.getLogger("leaguecast").info(

@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from leaguecast.base.notebook import as_html
-from leaguecast.competition.proofs.clinching import prove
+from leaguecast.competition.proofs.clinching import Clinching
 from leaguecast.competition.record.record import Record
 from leaguecast.competition.season import Competition
 from leaguecast.competition.table.ladder import ladder
@@ -232,7 +232,7 @@ def _ending(matches: Matches, season: int) -> tuple[_Ending, list[str]]:
     competition = None if short or not record.regular.played.any() else Competition(record)
     if competition is None or len(competition.regular):
         raise LeaguecastError("the regular season is unfinished.")
-    table, outcomes = ladder(record).sort("team"), prove(competition).sort("team")
+    table, outcomes = ladder(record).sort("team"), Clinching(competition).proved().sort("team")
     position = "overall" if "overall" in table.columns else "position"
     undecided = [column.name for column in outcomes.iter_columns() if column.null_count()]
     final = table.select("team", pl.col("points").cast(pl.Float64), position=position)
@@ -242,7 +242,7 @@ def _ending(matches: Matches, season: int) -> tuple[_Ending, list[str]]:
 def _score_odds(run: Season, ending: _Ending) -> pl.DataFrame:
     happened = ending.outcomes.unpivot(index="team", variable_name="outcome", value_name="happened")
     names = ending.outcomes.columns[1:]
-    given = run.outcomes.sort("team").select(names).to_numpy().T.ravel()
+    given = run.forecasts.sort("team").select(names).to_numpy().T.ravel()
     p, came = pl.col("probability"), pl.col("happened")
     # Half a run on either side keeps the loss finite for what no run produced.
     chance = (pl.when(came).then(p).otherwise(1 - p) * run.runs + 0.5) / (run.runs + 1)
@@ -261,7 +261,7 @@ def _score_table(run: Season, ending: _Ending) -> pl.DataFrame:
         below=p.filter(points < actual).sum(), up_to=p.filter(points <= actual).sum()
     )
     below, up_to = shares.sort("team").drop("team").to_numpy().T
-    forecast = run.outcomes.sort("team").select("mean_points", "points_low", "points_high")
+    forecast = run.forecasts.sort("team").select("mean_points", "points_low", "points_high")
     return final.hstack(forecast).with_columns(
         position_rps=squares.sum(axis=1) / max(count - 1, 1),
         points_error=(pl.col("mean_points") - points).abs(),

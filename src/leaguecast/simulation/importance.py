@@ -59,9 +59,10 @@ def ranked(by_team: pl.DataFrame) -> pl.DataFrame:
     """One row a match. `importance` adds up the teams' expected changes that are not noise."""
     clear = pl.col("cheer_for").is_not_null()
     size = pl.col("swing").abs().filter(clear)
-    matches = by_team.group_by(_MATCH, maintain_order=True).agg(
+    game = pl.int_range(pl.len()).over(*_MATCH, "team").alias("game")  # of a double-header
+    matches = by_team.group_by(*_MATCH, game, maintain_order=True).agg(
         importance=pl.col("expected_change").filter(clear).sum(),
         most_affected=pl.col("team").filter(clear).sort_by(size, descending=True).first(),
         swing=size.max(),
     )
-    return matches.sort("importance", descending=True, maintain_order=True)
+    return matches.drop("game").sort("importance", descending=True, maintain_order=True)

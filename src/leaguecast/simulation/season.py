@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 import polars as pl
+from polars.selectors import by_name
 
 from leaguecast.base.notebook import as_html
 from leaguecast.competition.proofs.clinching import Clinching, verdicts
@@ -144,6 +145,23 @@ class Season:
         return values / (HALVES if name == "points" else 1)
 
     @cached_property
+    def forecasts(self) -> pl.DataFrame:
+        """The columns of `outcomes` that come from the runs alone."""
+        standings = self.competition.standings
+        columns: dict[str, object] = {"team": self.teams}
+        columns["group"] = pl.Series(self._groups).gather(standings.group)
+        for name, statistic in _STATISTICS.items():
+            p, values = self._share(self.tallies.totals[statistic]), self._values(name)
+            columns[f"mean_{name}"] = p @ values
+            for edge, level in (("low", 0.1), ("high", 0.9)):
+                columns[f"{name}_{edge}"] = values[(p.cumsum(axis=1) < level).sum(axis=1)]
+        places = self._share(self.tallies.places[-1]) @ np.arange(1, len(self.teams) + 1)
+        columns["mean_position"] = places - standings.offsets[standings.group]
+        columns |= dict(zip(self.labels, self._share(self.tallies.outcomes[0]), strict=True))
+        frame = pl.DataFrame(columns).sort("group", "mean_position", "team")
+        return frame if self._plan.tables > 1 else frame.drop("group")
+
+    @cached_property
     def outcomes(self) -> pl.DataFrame:
         """One row a team, with the best first.
 
@@ -152,30 +170,15 @@ class Season:
         outcomes that it has `clinched` or is `eliminated` from. Under a what-if, the columns that
         end in `_before` are from the season without it.
         """
-        columns: dict[str, object] = {"team": self.teams}
-        for name, statistic in _STATISTICS.items():
-            p, values = self._share(self.tallies.totals[statistic]), self._values(name)
-            columns[f"mean_{name}"] = p @ values
-            for edge, level in (("low", 0.1), ("high", 0.9)):
-                columns[f"{name}_{edge}"] = values[(p.cumsum(axis=1) < level).sum(axis=1)]
-        places = self._share(self.tallies.places[-1]) @ np.arange(1, len(self.teams) + 1)
-        standings = self.competition.standings
-        columns["mean_position"] = places - standings.offsets[standings.group]
-        columns |= dict(zip(self.labels, self._share(self.tallies.outcomes[0]), strict=True))
-        record = ladder(self.competition.record)
-        frame = record.select(name for name in _RECORD if name in record.columns)
-        if self._plan.tables > 1:
-            groups = dict(
-                zip(self.teams, pl.Series(self._groups).gather(standings.group), strict=True)
-            )
-            frame = frame.insert_column(0, frame["team"].replace_strict(groups).alias("group"))
-        frame = frame.join(pl.DataFrame(columns), on="team")
+        record = ladder(self.competition.record).select(by_name(_RECORD, require_all=False))
+        frame = self._in_order(record).hstack(self.forecasts.drop("team"))
+        frame = frame.select(by_name("group", require_all=False), pl.exclude("group"))
         if self.before:
-            earlier = self.before.outcomes.select("team", "mean_points", *self.labels)
-            frame = frame.join(earlier, on="team", suffix="_before")
+            earlier = self._in_order(self.before.forecasts).select("mean_points", *self.labels)
+            frame = frame.hstack(earlier.select(pl.all().name.suffix("_before")))
         if self.proved is not None:
-            frame = frame.join(verdicts(self.proved), on="team")
-        return frame.sort(*(["group"] if "group" in frame.columns else []), "mean_position", "team")
+            frame = frame.hstack(self._in_order(verdicts(self.proved)).drop("team"))
+        return frame
 
     @cached_property
     def errors(self) -> pl.DataFrame:
@@ -186,7 +189,7 @@ class Season:
         return self._in_order(pl.DataFrame({"team": self.teams} | errors))
 
     def _in_order(self, frame: pl.DataFrame) -> pl.DataFrame:
-        return self.outcomes.select("team").join(frame, on="team", maintain_order="left_right")
+        return self.forecasts.select("team").join(frame, on="team", maintain_order="left_right")
 
     def _with_error(self, frame: pl.DataFrame, share: pl.Expr | float = 1.0) -> pl.DataFrame:
         """Add the error of `probability`, which was measured on a `share` of the runs."""

@@ -30,10 +30,11 @@ def table(
     record = season_record(source.load(), season, None)
     frame = ladder(record)
     if clinched:
-        from leaguecast.competition.proofs.clinching import prove, verdicts
+        from leaguecast.competition.proofs.clinching import Clinching, verdicts
         from leaguecast.competition.season import Competition
 
-        frame = frame.join(verdicts(prove(Competition(record))), on="team", maintain_order="left")
+        proved = Clinching(Competition(record)).proved()
+        frame = frame.join(verdicts(proved), on="team", maintain_order="left")
     uses_ratio = any(str(criterion) == "percentage" for criterion in record.rules.order[:2])
     view = frame.drop("difference" if uses_ratio else "percentage").rename(_HEADINGS, strict=False)
     if record.rules.golden_point == 1 and not view["D"].sum():

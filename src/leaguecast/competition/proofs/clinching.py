@@ -76,12 +76,7 @@ def clinched(
         >>> proved["champion"].sum(), proved["relegated"].sum()
         (1, 3)
     """
-    return prove(Competition(season_record(matches, season, as_of)))
-
-
-def prove(season: Competition) -> pl.DataFrame:
-    """As `clinched`."""
-    return Clinching(season).proved()
+    return Clinching(Competition(season_record(matches, season, as_of))).proved()
 
 
 def verdicts(proved: pl.DataFrame) -> pl.DataFrame:

@@ -28,6 +28,7 @@ FIXTURE_FIELDS = np.dtype(
         ("shared_goal", np.float32),
     ]
 )
+Sides = tuple[Ints, Ints]  # the home scores, and the away scores
 DRAWS = 4  # that a match takes, each from its own cut of a deck
 _GRADES = 2**15 - 1  # a chance of converting is a whole number to this, to fit narrow lanes
 GRADES_IN_ONE = _GRADES / 0.61  # no side converts more than 60%
@@ -37,10 +38,12 @@ _EXTRA_GOALS = 9  # more than a side scores in that time
 
 
 class KalmanRuns(NamedTuple):
-    """A block's strengths, the fixtures that use them, and room for one match."""
+    """A block's strengths, the fixtures that use them, its decks, and room for one match."""
 
     departures: Floats  # [place, run]: how far a team is from its estimate in some period
     fixtures: Any  # of FIXTURE_FIELDS
+    luck: Floats  # a deck of normals or, for goals, of `either_way`
+    uniforms: Floats
     leads: Floats
     totals: Floats
     nothing: Floats  # a zero for each run
@@ -74,7 +77,7 @@ def drift(keep: Floats, sd: Floats, departures: Floats) -> None:
 @inline
 def _match(state: KalmanRuns, rows: Ints, luck: Floats) -> _Match:
     """Only another step may call this: a kernel would free the arrays that it gives."""
-    departures, fixtures, leads, totals, nothing, _ = state
+    departures, fixtures, _, _, leads, totals, nothing, _ = state
     if len(rows) == 1:
         fixture = fixtures[max(rows[0], 0)]
         hosts, guests = departures[fixture.home], departures[fixture.away]
@@ -93,48 +96,30 @@ def _lead(match: _Match, run: int) -> Any:
 
 
 @kernel
-def points(
-    state: KalmanRuns,
-    rows: Ints,
-    cuts: Ints,
-    decks: tuple[Floats, Floats],
-    usual_margins: Any,
-    pairings: Any,
-    home: Ints,
-    away: Ints,
-) -> None:
+def points(state: KalmanRuns, rows: Ints, cuts: Ints, usual: Any, twos: Any, scores: Sides) -> None:
     """Draw scores in points. Two arguments are None in a sport that has no need of them.
 
-    `usual_margins` is the margin that each step of lead gives, where some margins are favoured.
-    `pairings` is a deck of uniforms, where scores may move in twos.
+    `usual` is the margin that each step of lead gives, where some margins are favoured.
+    `twos` is a deck of uniforms, where scores may move in twos.
     """
     for at in range(len(rows)):
-        _points(state, rows[at], cuts[at], decks, usual_margins, pairings, home[at], away[at])
+        _points(state, rows[at], cuts[at], usual, twos, (scores[0][at], scores[1][at]))
 
 
 @inline
-def _points(
-    state: KalmanRuns,
-    rows: Ints,
-    cuts: Ints,
-    decks: tuple[Floats, Floats],
-    usual_margins: Any,
-    pairings: Any,
-    home: Ints,
-    away: Ints,
-) -> None:
-    (normals, uniforms), fixture = decks, state.fixtures[shared_row(rows)]
-    match = _match(state, rows, normals[cuts[0] :])
+def _points(state: KalmanRuns, rows: Ints, cuts: Ints, usual: Any, twos: Any, sides: Sides) -> None:
+    (home, away), fixture = sides, state.fixtures[shared_row(rows)]
+    match = _match(state, rows, state.luck[cuts[0] :])
     total_sd, band, paired = fixture.total_sd, fixture.band, fixture.paired
-    if usual_margins is not None:
-        match, band = _rounded_as_usual(state, match, usual_margins), f32(0.5)
+    if usual is not None:
+        match, band = _rounded_as_usual(state, match, usual), f32(0.5)
     low_ones = np.ceil(abs(fixture.total) * f32(ROUTED))  # how many scores count as a rout
     low_twos = np.ceil(low_ones * f32(0.5))
-    paces, routs, twos_cut = normals[cuts[1] :], uniforms[cuts[2] :], np.uint64(cuts[3])
+    paces, routs, twos_cut = state.luck[cuts[1] :], state.uniforms[cuts[2] :], np.uint64(cuts[3])
     for run in range(len(home)):
         step, per_step, low = f32(1), f32(1), low_ones
-        if pairings is not None:  # noqa: SIM102  (Numba prunes only a test that stands alone)
-            if pairings[twos_cut + np.uint64(run)] < paired:
+        if twos is not None:  # noqa: SIM102  (Numba prunes only a test that stands alone)
+            if twos[twos_cut + np.uint64(run)] < paired:
                 step, per_step, low = f32(2), f32(0.5), low_twos
         lead, total = _lead(match, run), match.total + match.totals[run] + total_sd * paces[run]
         home[run], away[run] = _scores(lead, band, total, low * routs[run], step, per_step)
@@ -187,37 +172,22 @@ def goal_hurdles(chances: Floats) -> Ints:
 
 
 @kernel
-def goals(
-    state: KalmanRuns,
-    rows: Ints,
-    cuts: Ints,
-    decks: tuple[Floats, Floats, Ints],
-    home: Ints,
-    away: Ints,
-) -> None:
-    """The `decks` are of `either_way`, of uniforms and of `goal_hurdles`."""
-    rates, grades = np.empty((2, _TILE), np.float32), np.empty((2, _TILE), np.int16)
+def goals(state: KalmanRuns, rows: Ints, cuts: Ints, hurdles: Ints, scores: Sides) -> None:
+    """`hurdles` is the deck of `goal_hurdles`."""
+    room = np.empty((2, _TILE), np.float32), np.empty((2, _TILE), np.int16)
     for at in range(len(rows)):
-        _goals(state, rows[at], cuts[at], decks, rates, grades, home[at], away[at])
+        _goals(state, rows[at], cuts[at], hurdles, room, (scores[0][at], scores[1][at]))
 
 
 @inline
-def _goals(
-    state: KalmanRuns,
-    rows: Ints,
-    cuts: Ints,
-    decks: tuple[Floats, Floats, Ints],
-    rates: Floats,
-    grades: Ints,
-    home: Ints,
-    away: Ints,
-) -> None:
+def _goals(state: KalmanRuns, rows: Ints, cuts: Ints, deck: Ints, room: Any, sides: Sides) -> None:
     """A tile at a time, in short loops: a long one would wait on its own results."""
-    (coins, uniforms, hurdles), fixture = decks, state.fixtures[shared_row(rows)]
-    match, shared_goal = _match(state, rows, coins[cuts[0] :]), fixture.shared_goal
+    (rates, grades), (home, away) = room, sides
+    shared_goal = state.fixtures[shared_row(rows)].shared_goal
+    match = _match(state, rows, state.luck[cuts[0] :])
     for start in range(0, len(home), _TILE):
         scored, conceded = home[start : start + _TILE], away[start : start + _TILE]
-        sharing = uniforms[cuts[1] + start :]
+        sharing = state.uniforms[cuts[1] + start :]
         for at in range(len(scored)):
             rates[0, at], rates[1, at] = _rates(match, np.uint64(start + at))
         for at in range(len(scored)):
@@ -225,8 +195,8 @@ def _goals(
             grades[0, at] = i32(hosts * f32(GRADES_IN_ONE))
             grades[1, at] = i32(guests * f32(GRADES_IN_ONE))
             scored[at] = conceded[at] = sharing[at] < shared
-        _add_goals(grades[0], hurdles, cuts[2] + start, scored)
-        _add_goals(grades[1], hurdles, cuts[3] + start, conceded)
+        _add_goals(grades[0], deck, cuts[2] + start, scored)
+        _add_goals(grades[1], deck, cuts[3] + start, conceded)
 
 
 @inline

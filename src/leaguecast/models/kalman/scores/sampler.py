@@ -114,18 +114,17 @@ class KalmanSampler(KernelSampler):
             draws.drift(keep, sd, departures)
         leads, totals = aligned((2, self.runs), np.float32)
         nothing, steps = np.zeros_like(leads), np.empty(self.runs, np.uint32)
-        self.state = draws.KalmanRuns(departures, self.table, leads, totals, nothing, steps)
+        luck = draws.either_way if self.goals else normal
+        decks = deck(luck, self.runs), deck(uniform, self.runs)
+        self.state = draws.KalmanRuns(departures, self.table, *decks, leads, totals, nothing, steps)
 
     def play_pairings(self, rows: Ints, home: Ints, away: Ints) -> None:
         cuts = cut(self.rng, (len(rows), draws.DRAWS), self.runs)
-        uniforms = deck(uniform, self.runs)
         if self.goals:
-            coins, hurdles = deck(draws.either_way, self.runs), deck(draws.goal_hurdles, self.runs)
-            draws.goals(self.state, rows, cuts, (coins, uniforms, hurdles), home, away)
+            draws.goals(self.state, rows, cuts, deck(draws.goal_hurdles, self.runs), (home, away))
         else:
-            pairings = uniforms if self.has_pairs else None
-            cards = deck(normal, self.runs), uniforms
-            draws.points(self.state, rows, cuts, cards, self.usual_margins, pairings, home, away)
+            twos = self.state.uniforms if self.has_pairs else None
+            draws.points(self.state, rows, cuts, self.usual_margins, twos, (home, away))
 
     def outlook(self, rows: Ints) -> Points | Goals:
         rows = rows.astype(np.intp)

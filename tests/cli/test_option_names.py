@@ -48,12 +48,10 @@ def test_market_is_always_a_betting_market(cli, afl):
     assert cli("backtest", *afl, "--model", "vsrs", "--margin", "shin").code == 0
 
 
-def test_no_blend_sees_the_odds_that_a_cut_off_hides(cli, tmp_path):
+def test_each_blend_says_what_became_of_the_odds_that_a_cut_off_hides(cli, tmp_path):
     frame = lc.invent("afl", [2025], unplayed=0.5).matches.frame
     frame.with_columns(home_odds=1.9, away_odds=1.9).write_csv(tmp_path / "afl.csv")
     source = [tmp_path / "afl.csv", "--league", "afl", "--as-of", "2025-05-01"]
-    for fixture in ([], ["--home", "Carlton", "--away", "Sydney"]):
-        refused = cli("predict", *source, *fixture, "--blend")
-        assert refused.code == 2 and "--as-of hides the odds" in refused.err
+    assert "may be from after the cut-off" in cli("predict", *source, "--blend").out
     assert "Nothing is blended" in cli("simulate", *source, "--blend", "--runs", 100).err
     assert "1.90" in cli("prices", *source).out

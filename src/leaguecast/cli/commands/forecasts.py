@@ -60,15 +60,12 @@ def predict(
     fitted = model.blended(model.blends and not blend).fit(matches)  # never twice over
     forecast = fitted.forecast(**asdict(fixture_options))
     title = f"{matches.league.name}: {fitted.record_label} forecasts"
+    notes: list[str] = []
     if blend:
         if listing or line is not None or total is not None:
             raise LeaguecastError("The blend is of results alone. It has no lines or scores.")
-        if matches.as_of and matches.as_of <= forecast.fixtures.frame["date"][0]:
-            raise LeaguecastError(
-                f"Nothing can be blended: --as-of hides the odds from {matches.as_of} on, which "
-                "may have been set later. Leave it out, or score past blends with backtest --blend."
-            )
-        frame = lc.blend(fitted, forecast)
+        odds_from, notes = _bookmakers_odds(model_options.source, forecast)
+        frame = lc.blend(fitted, forecast, odds_from=odds_from)
         title = f"{matches.league.name}: a blend of {fitted.model.name} and the market"
     elif scorelines or distribution == "scores":
         frame = forecast.scorelines(scorelines)
@@ -76,7 +73,7 @@ def predict(
         frame = forecast.margins() if distribution == "margins" else forecast.totals()
     else:
         frame = forecast.table(line, total)
-    notes = news_notes(fitted.team_news(forecast.fixtures), fitted.matches)
+    notes += news_notes(fitted.team_news(forecast.fixtures), fitted.matches)
     hidden = {"season", "round", "venue", "margin_sd", "score"}
     if "p_overtime" in frame.columns:
         hidden.add("p_golden_point")

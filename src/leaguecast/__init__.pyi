@@ -22,7 +22,7 @@ from .evaluation.tuning import tune as tune
 from .feeds.download import fetch as fetch
 from .leagues.league import League as League
 from .leagues.load import load_league as load_league
-from .markets.outrights import outrights as outrights
+from .markets.prices import outrights as outrights
 from .markets.prices import prices as prices
 from .matches.invented import Invented as Invented
 from .matches.invented import invent as invent

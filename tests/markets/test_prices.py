@@ -8,8 +8,8 @@ import pytest
 from priced_leagues import changed, priced_league
 
 import leaguecast as lc
+from leaguecast.markets.prices import written_as
 from leaguecast.models.registry import MODELS
-from leaguecast.odds.formats import written_as
 
 QUARTERS = np.arange(-12, 13) / 4
 

@@ -11,6 +11,7 @@ import pytest
 import leaguecast as lc
 from leaguecast.matches.invented import SPORTS
 from leaguecast.models.contract import check_model
+from leaguecast.models.distributions import diagonal_sums
 from leaguecast.models.registry import MODELS, make_model
 from leaguecast.models.sampler import FixedSampler
 
@@ -107,7 +108,7 @@ def test_every_market_is_a_distribution_and_they_agree(name, sport):
         assert grid.min() >= 0
         np.testing.assert_allclose(np.trace(grid, axis1=1, axis2=2), results[:, 1], atol=1e-6)
         home, away = np.indices(grid.shape[1:])
-        totals, chances = distribution.totals()
+        totals, chances = diagonal_sums(distribution.scores(), 0)
         likeliest = [map(int, score.split("-")) for score in forecast.table()["likeliest"]]
         picked = [cells[*score] for cells, score in zip(grid, likeliest, strict=True)]
         np.testing.assert_allclose(picked, grid.max(axis=(1, 2)))
@@ -149,7 +150,8 @@ def test_the_sampler_draws_from_the_distribution(name, sport, cold, pairings):
     values, p = distribution.margins()
     drawn = ((home - away)[:, :, None] <= values).mean(axis=1)
     assert np.abs(drawn - p.cumsum(axis=1)).max() < 2 / RUNS**0.5 + slack
-    if (totals := distribution.totals()) is not None:
+    if (grid := distribution.scores()) is not None:
+        totals = diagonal_sums(grid, 0)
         drawn = ((home + away)[:, :, None] <= totals.values).mean(axis=1)
         assert np.abs(drawn - totals.p.cumsum(axis=1)).max() < 2 / RUNS**0.5 + slack
 

@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 
 import leaguecast as lc
+from leaguecast.models.distributions import diagonal_sums
 from leaguecast.models.kalman.scores.goals import Goals
 from leaguecast.models.kalman.scores.points import Points
 from leaguecast.models.kalman.scores.usual_margins import UsualMargins
@@ -71,7 +72,7 @@ def test_points_keep_the_mean_total_that_they_are_given():
     mean, sd, total, total_sd, band, paired = FAMILIES["tries"]
     usual = UsualMargins(np.array([band]), np.array([paired]), np.zeros((1, 0)), np.zeros(1))
     points = Points.averaging(*np.array([[mean, sd, total, total_sd]]).T, usual)
-    totals, p = points.totals()
+    totals, p = diagonal_sums(points.scores(), 0)
     assert p @ totals == pytest.approx(total, rel=0.01)
 
 

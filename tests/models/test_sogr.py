@@ -122,7 +122,8 @@ def test_brisbanes_error_against_a_dropped_team(real):
     teams = [real("afl").teams[team] for team in error.teams]
     contrast = np.zeros(len(error.estimates))
     contrast[[teams.index("Brisbane Lions"), teams.index("Western Bulldogs")]] = 1, -1
-    assert (contrast @ error.covariance @ contrast * error.variance) ** 0.5 == pytest.approx(
+    variance = error.residuals @ error.residuals / error.freedom
+    assert (contrast @ error.covariance @ contrast * variance) ** 0.5 == pytest.approx(
         9.5, abs=0.15
     )
 

@@ -17,8 +17,8 @@ from leaguecast.evaluation.scores import CHANCES, MEASURES, stack_by_model
 from leaguecast.evaluation.selection import ModelsLike, SeasonsLike
 from leaguecast.matches.matches import Matches
 from leaguecast.models import judging
+from leaguecast.models.external import ForecastFile, ForecastSource, has_forecast
 from leaguecast.models.forecast import Forecast
-from leaguecast.models.forecast_file import ForecastFile, ForecastSource, has_forecast
 from leaguecast.models.market import market_of, model_weights, pooled
 from leaguecast.models.parameters import ParamsLike
 from leaguecast.models.protocol import Model
@@ -171,9 +171,8 @@ class Backtest:
         if not self.forecasts:
             raise LeaguecastError("Only a model gives margin intervals. Name one.")
         margin = judging.full_time_margin(self.matches)
-        frames = {}
-        for label, forecast in self.forecasts.items():
-            frames[label] = scores.coverage(forecast.distribution, margin)
+        forecasts = self.forecasts.items()
+        frames = {label: scores.coverage(each.distribution, margin) for label, each in forecasts}
         return stack_by_model(frames)
 
 
@@ -247,7 +246,7 @@ def backtest(
     forecasts, figures = {}, {}
     for done, (label, (model, seen)) in enumerate(entries.items(), 1):
         forecast = forecasts[label] = Forecast(played, model.walk(seen, np.flatnonzero(rows)), seen)
-        figures[label] = forecast.figures()
+        figures[label] = np.column_stack([forecast.results(), forecast.distribution.margin()])
         _check_finite(label, figures[label], played)
         if progress:
             progress(done, len(entries))
@@ -258,7 +257,9 @@ def backtest(
     if blend:
         label, model = next(iter(made.items()))
         weights = model_weights(model, known, prices, played.season)[played.season]
-        figures[BLEND] = _blended(figures[label], prices[rows], weights)
+        chances = pooled(figures[label][:, :3], prices[rows, :3], weights)
+        margins = weights * figures[label][:, 3] + (1 - weights) * prices[rows, 3]
+        figures[BLEND] = np.column_stack([chances, margins])
         rivals = {label: figures[label], "the market": prices[rows]}
         notes.append(blend_note(figures[BLEND], rivals, weights, played, three_way))
     figures |= {label: values[rows] for label, values in others.items()}
@@ -279,13 +280,6 @@ def _entries(
         lacking = baselines.without(known, kind)
         entries[f"{label} without {kind}"] = models[label].without(kind), lacking
     return entries
-
-
-def _blended(own: Floats, market: Floats, weights: Floats) -> Floats:
-    """The blend's three chances and margin. `weights` is the model's share in each match."""
-    chances = pooled(own[:, :3], market[:, :3], weights)
-    margins = weights * own[:, 3] + (1 - weights) * market[:, 3]
-    return np.column_stack([chances, margins])
 
 
 def _kinds_of_evidence(names: str | Sequence[str]) -> list[str]:

@@ -48,5 +48,4 @@ def without(matches: Matches, evidence: str) -> Matches:
         return replace(matches, lineups=None)
     if evidence == "futures":
         return replace(matches, futures=None)
-    hidden = _EVIDENCE_COLUMNS.get(evidence)
-    return matches.with_rows(matches.frame.select(pl.exclude(hidden))) if hidden else matches
+    return matches.with_rows(matches.frame.select(pl.exclude(_EVIDENCE_COLUMNS[evidence])))

@@ -190,7 +190,12 @@ def backtest_bets(
         >>> record.verdict
         'The profit of ... is more than luck would usually explain, ...'
     """
-    _check_options(min_edge, kelly)
+    if not 0 <= min_edge < 1:
+        raise LeaguecastError(
+            f"Give the least edge as a share under 1, such as 0.05, not {min_edge}."
+        )
+    if kelly is not None and not 0 < kelly <= 1:
+        raise LeaguecastError(f"Give a fraction of Kelly up to 1, such as 0.25, not {kelly}.")
     chosen, made = selection.choose_seasons(matches, seasons), make_model(model, params)
     matches = matches.take(matches.season <= max(chosen))
     rows = np.flatnonzero(selection.choose_rows(matches, chosen, None) & made.covers(matches))
@@ -207,8 +212,7 @@ def backtest_bets(
     forecast = Forecast(matches.take(rows), made.walk(known, rows), matches)
     placed = known.frame["date"][rows]
     offers, notes = _offers_to_bet_at(forecast, _wanted(markets, forecast), prefix)
-    closing_offers = board.offers_for(forecast, frame) if prefix else {}
-    bets = _best_bets(forecast, placed, offers, closing_offers, margin)
+    bets = _best_bets(forecast, placed, offers, bool(prefix), margin)
     bets = bets.filter(pl.col("edge") > min_edge + 1e-9)  # rounding is no edge
 
     staking = "level stakes of 1" if kelly is None else f"{kelly:g} Kelly from a bankroll of 100"
@@ -230,13 +234,6 @@ _TIMING: Mapping[tuple[bool, bool], str] = {  # by whether prices are early, and
         "match. There is no later price to measure their value by."
     ),
 }
-
-
-def _check_options(edge: float, kelly: float | None) -> None:
-    if not 0 <= edge < 1:
-        raise LeaguecastError(f"Give the least edge as a share under 1, such as 0.05, not {edge}.")
-    if kelly is not None and not 0 < kelly <= 1:
-        raise LeaguecastError(f"Give a fraction of Kelly up to 1, such as 0.25, not {kelly}.")
 
 
 def _wanted(markets: str | Sequence[str], forecast: Forecast) -> list[str]:
@@ -299,13 +296,10 @@ def _cannot_be_settled(forecast: Forecast, market: str) -> Bools:
 
 
 def _best_bets(
-    forecast: Forecast,
-    placed: pl.Series,
-    offers: Mapping[str, Offer],
-    closing: Mapping[str, Offer],
-    method: str,
+    forecast: Forecast, placed: pl.Series, offers: dict[str, Offer], are_early: bool, method: str
 ) -> pl.DataFrame:
-    """The best edge in each market of each match. `method` takes the margin out of `closing`."""
+    """The best edge in each market of each match. `method` takes the margin out of closing odds."""
+    closing = board.offers_for(forecast, forecast.fixtures.frame) if are_early else {}
     frames, seasons = [], forecast.fixtures.season
     for market, (odds, line) in offers.items():
         value = _closing_value(offers[market], closing.get(market), seasons, method)

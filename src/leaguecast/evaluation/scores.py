@@ -46,8 +46,7 @@ def tips(lean: Floats, margin: Floats, credit: float) -> Floats:
 
 def margin_log_loss(forecasts: Distribution, margin: Floats) -> Floats:
     """The log loss of the exact margin, which tells models apart in fewer matches."""
-    chance = forecasts.margin_cdf(margin) - forecasts.margin_cdf(margin - 1)
-    return minus_log(chance)
+    return minus_log(forecasts.margin_cdf(margin) - forecasts.margin_cdf(margin - 1))
 
 
 def brier(p: Floats, margin: Floats, three_way: bool) -> Floats:

@@ -45,7 +45,12 @@ def choose_seasons(matches: Matches, seasons: SeasonsLike) -> list[int]:
     if not played:
         raise LeaguecastError("No match has been played, so there is nothing to score.")
     if seasons is None or isinstance(seasons, Between):
-        chosen = _seasons_between(matches, played, seasons or Between())
+        ends = seasons or Between()
+        chosen: list[int] = np.intersect1d(played, matches.season[ends.holds(matches)]).tolist()
+        # An open start leaves out the history's first season, which models need to learn from.
+        opening = matches.season[matches.played].min()
+        if ends.first is None and len(chosen) > 1 and chosen[0] == opening:
+            del chosen[0]
     else:
         named = [seasons] if isinstance(seasons, int | str) else list(seasons)
         years = {int(name) for name in named if str(name).isdecimal()}
@@ -62,14 +67,6 @@ def choose_seasons(matches: Matches, seasons: SeasonsLike) -> list[int]:
 def scorable(matches: Matches) -> Bools:
     """The chosen competition's results. Those of any other are only for models to learn from."""
     return matches.played & matches.in_competition
-
-
-def _seasons_between(matches: Matches, played: list[int], ends: Between) -> list[int]:
-    """An open start leaves out the history's first season, which models need to learn from."""
-    chosen: list[int] = np.intersect1d(played, matches.season[ends.holds(matches)]).tolist()
-    if ends.first is None and len(chosen) > 1 and chosen[0] == matches.season[matches.played].min():
-        return chosen[1:]
-    return chosen
 
 
 def is_day(bound: object) -> bool:

@@ -2,7 +2,7 @@
 
 import logging
 from dataclasses import dataclass
-from typing import cast
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -13,7 +13,7 @@ from leaguecast.errors import LeaguecastError
 from leaguecast.evaluation.selection import Between, is_day, scorable
 from leaguecast.matches.matches import DateLike, Matches, as_date, day_number
 from leaguecast.models.parts.least_squares import AVERAGE, least_squares, warn_if_split
-from leaguecast.numeric.arrays import Ints
+from leaguecast.numeric.arrays import Bools, Ints
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,15 @@ def sogr(
         >>> lc.sogr(matches, 2025, half=2).ratings.columns
         ['rank', 'team', 'rating', 'standard_error', 'games', 'position']
     """
-    rows = _chosen(matches, season, half, first, last, finals)
+    if half not in (None, 1, 2):
+        raise LeaguecastError(f"There is no half {half}. Choose 1 or 2.")
+    kept = scorable(matches) if finals else scorable(matches) & ~matches.finals
+    rows = _within(matches, kept, season, first, last)
+    if half:
+        middle = _day_break_nearest_the_middle(matches.day[rows])
+        rows = rows[:middle] if half == 1 else rows[middle:]
+    if not len(rows):
+        raise LeaguecastError("That set of games has no result. Choose another season or dates.")
     fit = least_squares(matches, rows)
     warn_if_split(fit.parts.max())
     ratings = pl.DataFrame(
@@ -101,36 +109,21 @@ def _with_positions(ratings: pl.DataFrame, matches: Matches, season: str) -> pl.
     return ratings.join(places, on="team", how="left")
 
 
-def _chosen(
-    matches: Matches,
-    season: str | int | None,
-    half: int | None,
-    first: DateLike | int | None,
-    last: DateLike | int | None,
-    finals: bool,
-) -> Ints:
-    if half not in (None, 1, 2):
-        raise LeaguecastError(f"There is no half {half}. Choose 1 or 2.")
-    kept = scorable(matches) if finals else scorable(matches) & ~matches.finals
+def _within(matches: Matches, kept: Bools, season: str | int | None, first: Any, last: Any) -> Ints:
+    """The rows kept of a season, or between two ends, each of which is a day or a season."""
     if season is not None:
         kept &= matches.season == matches.find_season(season)
     elif not (first or last):
         kept &= matches.season == matches.season[kept].max(initial=0)
     if is_day(first):
-        kept &= matches.day >= day_number(as_date(cast(DateLike, first)))
+        kept &= matches.day >= day_number(as_date(first))
     elif first:
         kept &= Between(first=str(first)).holds(matches)
     if is_day(last):
-        kept &= matches.day <= day_number(as_date(cast(DateLike, last)))
+        kept &= matches.day <= day_number(as_date(last))
     elif last:
         kept &= Between(last=str(last)).holds(matches)
-    rows = np.flatnonzero(kept)
-    if half:
-        middle = _day_break_nearest_the_middle(matches.day[rows])
-        rows = rows[:middle] if half == 1 else rows[middle:]
-    if not len(rows):
-        raise LeaguecastError("That set of games has no result. Choose another season or dates.")
-    return rows
+    return np.flatnonzero(kept)
 
 
 def _day_break_nearest_the_middle(days: Ints) -> int:

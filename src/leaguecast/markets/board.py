@@ -5,6 +5,7 @@ one number has all the chance, so the same functions price a bet and settle it.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -121,15 +122,6 @@ def margin_bands(margins: Counts, width: int) -> Selections:
     return _without_lines(names, margins.p @ in_band)
 
 
-class Lines(NamedTuple):
-    """The lines to price. Where there are none, the usual ones for each match are chosen."""
-
-    handicap: Sequence[float] = ()
-    total: Sequence[float] = ()
-    team_total: Sequence[float] = ()
-    band: int | None = None  # the width of the margin's bands
-
-
 def two_price_market(forecast: Forecast) -> str:
     """The market that a home and an away price make by themselves in this league."""
     if not forecast.has_draws:
@@ -148,14 +140,15 @@ def offers_for(forecast: Forecast, prices: pl.DataFrame, prefix: str = "") -> di
     return read_offers(prices, markets, forecast.results()[:, 1], prefix)
 
 
+@dataclass
 class Board:
     """Works out each market of a forecast when it is asked for."""
 
-    def __init__(
-        self, forecast: Forecast, lines: Lines, offers: Mapping[str, Offer], has_draws: bool
-    ) -> None:
-        self.forecast, self.lines, self.offers, self.has_draws = forecast, lines, offers, has_draws
-        self.low_scoring = is_low_scoring(forecast.known)
+    forecast: Forecast
+    lines: Mapping[str, Sequence[float]]  # by market. With none, each match has its usual ones
+    band: int | None  # the width of the margin's bands
+    offers: Mapping[str, Offer]
+    has_draws: bool
 
     def selections(self, market: str) -> Selections:
         """One of `MARKETS`."""
@@ -165,18 +158,17 @@ class Board:
                 margins = forecast.margin_counts()
                 return handicap(margins, self._handicap_lines(margins))
             case "total":
-                return self._total(market, forecast.total_counts(), self.lines.total, 2)
+                return self._total(market, forecast.total_counts(), more=2)
             case "home_total" | "away_total":
                 chances = forecast.score_grid().sum(axis=2 if market == "home_total" else 1)
                 scores = Counts(np.arange(chances.shape[1]), chances)
-                return self._total(market, scores, self.lines.team_total, 1)
+                return self._total(market, scores, more=1)
             case "both_teams_to_score":
                 return both_teams_to_score(forecast.score_grid())
             case "correct_score":
-                return correct_score(forecast.score_grid(), self.low_scoring)
+                return correct_score(forecast.score_grid(), is_low_scoring(forecast.known))
             case "margin":
-                width = self.lines.band or self.step
-                return margin_bands(forecast.margin_counts(), width)
+                return margin_bands(forecast.margin_counts(), int(self.band or self.step))
             case _:
                 return on_the_result(market, forecast.results(), self.has_draws)
 
@@ -184,29 +176,31 @@ class Board:
     def step(self) -> int:
         """A round number that suits the sport's scale: about a third of its margins' spread."""
         known = self.forecast.known
-        if self.low_scoring or not known.played.any():
-            return 1 if self.low_scoring else 6
+        if is_low_scoring(known):
+            return 1
+        if not known.played.any():
+            return 6
         third = np.sqrt(np.mean(known.margin[known.played][-1000:] ** 2)) / 3
         return int(_ROUND_NUMBERS[np.abs(_ROUND_NUMBERS - third).argmin()])
 
     def _handicap_lines(self, margins: Counts) -> Floats:
         usual: Floats
-        if self.low_scoring:
+        if is_low_scoring(self.forecast.known):
             evenest = np.round(4 * (margins.p @ margins.values)) / 4
             usual = -evenest[:, np.newaxis] + np.arange(-4, 5) / 4
         else:
             usual = -_around_the_median(margins, self.step / 2, 2)
-        return self._with_the_offered("handicap", usual, self.lines.handicap)
+        return self._with_the_offered("handicap", usual)
 
-    def _total(self, market: str, counts: Counts, asked: Sequence[float], more: int) -> Selections:
+    def _total(self, market: str, counts: Counts, more: int) -> Selections:
         usual = _around_the_median(counts, self.step / 2, more)
         usual[usual < 0] = np.nan
-        return over_or_under(counts, self._with_the_offered(market, usual, asked))
+        return over_or_under(counts, self._with_the_offered(market, usual))
 
-    def _with_the_offered(self, market: str, usual: Floats, asked: Sequence[float]) -> Floats:
+    def _with_the_offered(self, market: str, usual: Floats) -> Floats:
         """`[match, line]`, rising: those asked for, or else the usual ones and the bookmaker's."""
-        if len(asked):
-            return np.tile(np.unique(np.asarray(asked, float)), (len(usual), 1))
+        if asked := self.lines[market]:
+            return np.tile(np.unique(asked), (len(usual), 1))
         if market in self.offers:
             offered = self.offers[market].line[:, np.newaxis]
             usual = np.hstack([np.where(usual == offered, np.nan, usual), offered])

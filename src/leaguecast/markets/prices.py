@@ -1,8 +1,8 @@
-"""Fair odds for every market of some matches, beside any that bookmakers offer."""
+"""Fair odds on matches and on a season's outcomes, beside any that bookmakers offer."""
 
 import logging
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import numpy as np
 import polars as pl
@@ -10,7 +10,7 @@ import polars as pl
 from leaguecast.errors import LeaguecastError, suggest
 from leaguecast.limits import MAX_LINES, MAX_SCORE
 from leaguecast.markets import board
-from leaguecast.markets.board import MARKETS, SCORE_MARKETS, Board, Lines, Selections
+from leaguecast.markets.board import MARKETS, SCORE_MARKETS, Board, Selections
 from leaguecast.matches.matches import Matches
 from leaguecast.models.forecast import Forecast
 from leaguecast.models.protocol import Fitted
@@ -18,19 +18,25 @@ from leaguecast.models.sport import is_low_scoring
 from leaguecast.numeric.arrays import Floats
 from leaguecast.odds import settlement
 from leaguecast.odds.chances import DEFAULT_METHOD, fair_chances
-from leaguecast.odds.formats import OddsFormat, written_as
 from leaguecast.odds.offers import Offer, has_prices, prices_for
 
+if TYPE_CHECKING:  # to price matches, there is no need to load the simulator
+    from leaguecast.simulation.season import Season
+
 _NEGLIGIBLE = 1e-9  # a selection with less chance than this is not listed
+_TEAM_TOTALS = ["home_total", "away_total"]
 _OTHER_NAMES = {
     "1x2": ["result"],
     "moneyline": ["head_to_head"],
     "dnb": ["draw_no_bet"],
     "btts": ["both_teams_to_score"],
-    "team_total": ["home_total", "away_total"],
+    "team_total": _TEAM_TOTALS,
     "margin_band": ["margin"],
 }
+_LINES_OF = {"--line": ["handicap"], "--total": ["total"], "--team-total": _TEAM_TOTALS}
 Numbers = float | Sequence[float]
+OddsFormat = Literal["decimal", "fractional", "american"]
+_TOLERANCE = 0.01  # how far a fraction may be from the profit that it stands for
 
 
 def prices(
@@ -81,15 +87,23 @@ def prices(
         forecast = forecast.forecast()
     if not isinstance(forecast, Forecast):
         raise LeaguecastError("Pass what fit(matches) gives, or one of its forecasts.")
-    lines = _checked_lines(line, total, team_total, band)
-    chosen = markets_named(markets, forecast) or _usual_markets(forecast, lines)
+    given = {"handicap": line, "total": total, "home_total": team_total, "away_total": team_total}
+    lines = {market: _checked_lines(numbers) for market, numbers in given.items()}
+    if band is not None and (not 1 <= band <= MAX_SCORE or band % 1):
+        raise LeaguecastError(f"A margin's bands cannot be {band} wide. Give a whole number.")
+    wants_totals = bool(lines["total"] or lines["home_total"])
+    chosen = markets_named(markets, forecast) or _usual_markets(forecast, wants_totals)
     _check_lines_are_used(lines, chosen)
     priced = prices_for(forecast.fixtures.frame, (odds_from or forecast.known).frame)
     offers = board.offers_for(forecast, priced) if has_prices(priced) else {}
     frames = []
     for rows, part in board.in_batches(forecast, not set(chosen).isdisjoint(SCORE_MARKETS)):
         own = {market: Offer(odds[rows], line[rows]) for market, (odds, line) in offers.items()}
-        frames.append(_table(Board(part, lines, own, forecast.has_draws), chosen, margin))
+        batch = Board(part, lines, band, own, forecast.has_draws)
+        listed = pl.concat(_rows(batch, market, margin) for market in chosen)
+        listed = listed.sort("match", maintain_order=True)  # and then by market and line
+        fixtures = part.fixtures.frame.select("date", "home", "away")
+        frames.append(fixtures[listed["match"]].hstack(listed.drop("match")))
     table = pl.concat(frames)
     odds = [name for name in ("fair_odds", "odds") if name in table.columns]
     return table.with_columns(written_as(table[name], odds_format) for name in odds)
@@ -109,35 +123,28 @@ def markets_named(names: str | Sequence[str], forecast: Forecast) -> list[str]:
     return [market for market in MARKETS if market in meant]
 
 
-def _checked_lines(line: Numbers, total: Numbers, team_total: Numbers, band: int | None) -> Lines:
-    lists = [np.atleast_1d(np.asarray(each, float)).tolist() for each in (line, total, team_total)]
-    for numbers in lists:
-        if len(numbers) > MAX_LINES:
-            raise LeaguecastError(f"Ask for at most {MAX_LINES} lines in a market at a time.")
-        for number in numbers:
-            if not abs(number) <= MAX_SCORE or number % 0.25:
-                raise LeaguecastError(
-                    f"{number:g} is no line. Give a whole number of quarters, such as -1.5 or 2.25."
-                )
-    if band is not None and (not 1 <= band <= MAX_SCORE or band % 1):
-        raise LeaguecastError(f"A margin's bands cannot be {band} wide. Give a whole number.")
-    return Lines(lists[0], lists[1], lists[2], band and int(band))
+def _checked_lines(given: Numbers) -> list[float]:
+    numbers: list[float] = np.atleast_1d(np.asarray(given, float)).tolist()
+    if len(numbers) > MAX_LINES:
+        raise LeaguecastError(f"Ask for at most {MAX_LINES} lines in a market at a time.")
+    for number in numbers:
+        if not abs(number) <= MAX_SCORE or number % 0.25:
+            raise LeaguecastError(
+                f"{number:g} is no line. Give a whole number of quarters, such as -1.5 or 2.25."
+            )
+    return numbers
 
 
-def _check_lines_are_used(lines: Lines, markets: Sequence[str]) -> None:
-    for option, given, served in (
-        ("--line", lines.handicap, ["handicap"]),
-        ("--total", lines.total, ["total"]),
-        ("--team-total", lines.team_total, ["home_total", "away_total"]),
-    ):
-        if given and set(served).isdisjoint(markets):
+def _check_lines_are_used(lines: dict[str, list[float]], markets: Sequence[str]) -> None:
+    for option, served in _LINES_OF.items():
+        if lines[served[0]] and set(served).isdisjoint(markets):
             raise LeaguecastError(
                 f"{option} is for the market {' or '.join(served)}, which you did not ask for. "
                 "A handicap takes --line, a total --total, and a team's total --team-total."
             )
 
 
-def _usual_markets(forecast: Forecast, lines: Lines) -> list[str]:
+def _usual_markets(forecast: Forecast, wants_totals: bool) -> list[str]:
     """The markets that mean something in this sport, and that the model can price."""
     unwanted = {"head_to_head"} - {board.two_price_market(forecast)}
     if not forecast.settled.any():
@@ -146,20 +153,12 @@ def _usual_markets(forecast: Forecast, lines: Lines) -> list[str]:
         unwanted |= {"draw_no_bet", "double_chance"}
     if not is_low_scoring(forecast.known):
         unwanted.add("both_teams_to_score")
-    if not board.has_scores(forecast) and not (lines.total or lines.team_total):
+    if not board.has_scores(forecast) and not wants_totals:
         unwanted.update(SCORE_MARKETS)
         logging.getLogger("leaguecast").info(
             "This model forecasts margins, so totals and scores are not priced."
         )
     return [market for market in MARKETS if market not in unwanted]
-
-
-def _table(batch: Board, markets: Sequence[str], method: str) -> pl.DataFrame:
-    """A row for each selection, in order of match, market and line."""
-    rows = pl.concat(_rows(batch, market, method) for market in markets)
-    rows = rows.sort("match", maintain_order=True)
-    fixtures = batch.forecast.fixtures.frame.select("date", "home", "away")
-    return fixtures[rows["match"]].hstack(rows.drop("match"))
 
 
 def _rows(batch: Board, market: str, method: str) -> pl.DataFrame:
@@ -202,3 +201,66 @@ def _offered(
     is_offered = selections.line[:, ::2].repeat(2, axis=1) == line[:, np.newaxis]
     odds, chances = odds[:, selections.name], chances[:, selections.name]
     return np.where(is_offered, odds, np.nan), np.where(is_offered, chances, np.nan)
+
+
+def outrights(season: "Season", odds_format: OddsFormat = "decimal") -> pl.DataFrame:
+    """Fair odds on each team's outcomes, such as the title and relegation.
+
+    Args:
+        season: What `simulate` gives.
+        odds_format: `decimal`, `fractional` or `american`.
+
+    Returns:
+        `team, outcome, probability, fair_odds`. The odds are null where no run gave the outcome,
+        or every run did.
+
+    Examples:
+        >>> import leaguecast as lc
+        >>> model = lc.fit(lc.invent("afl", [2024, 2025], unplayed=0.5).matches)
+        >>> odds = lc.outrights(lc.simulate(model, runs=1000)).filter(outcome="champion")
+        >>> round((1 / odds["fair_odds"]).sum(), 6)
+        1.0
+    """
+    chances = season.outcomes.unpivot(
+        list(season.labels), index="team", variable_name="outcome", value_name="probability"
+    )
+    decimal = settlement.fair_odds(chances["probability"].to_numpy(), push=np.zeros(1))
+    odds = pl.Series("fair_odds", decimal, nan_to_null=True)
+    return chances.with_columns(written_as(odds.set(odds <= 1, None), odds_format))
+
+
+def written_as(odds: pl.Series, odds_format: str) -> pl.Series:
+    """Decimal odds in a format. Fractions are text, and the others are numbers.
+
+    A certainty, at odds of 1, has no fractional or American form, and is null.
+
+    Examples:
+        >>> odds = pl.Series([2.5, 1.25, 1.91])
+        >>> written_as(odds, "fractional").to_list()
+        ['3/2', '1/4', '10/11']
+        >>> written_as(odds, "american").round().to_list()
+        [150.0, -400.0, -110.0]
+    """
+    known = get_args(OddsFormat)
+    if odds_format not in known:
+        raise LeaguecastError(f"Odds cannot be '{odds_format}'.{suggest(odds_format, known)}")
+    if odds_format == "decimal":
+        return odds
+    gain = (odds - 1).set(odds < 1 + 1e-12, None)  # on a stake of one
+    if odds_format == "american":
+        return (100 * gain).zip_with(gain >= 1, -100 / gain)
+    return _fractions(gain).alias(odds.name)
+
+
+def _fractions(gain: pl.Series) -> pl.Series:
+    """The simplest fraction that is near enough to each gain."""
+    ratio = gain.zip_with(gain >= 1, 1 / gain).fill_null(1).to_numpy().clip(max=1e15)
+    smaller = np.ones(len(ratio), int)
+    unsettled = np.arange(len(ratio))
+    while len(unsettled):
+        larger = ratio[unsettled] * smaller[unsettled]
+        unsettled = unsettled[np.abs(np.rint(larger) - larger) > _TOLERANCE * larger]
+        smaller[unsettled] += 1
+    terms = pl.DataFrame({"larger": np.rint(ratio * smaller).astype(int), "smaller": smaller})
+    against, on = pl.format("{}/{}", "larger", "smaller"), pl.format("{}/{}", "smaller", "larger")
+    return terms.select(pl.when(gain >= 1).then(against).when(gain < 1).then(on)).to_series()

@@ -105,8 +105,7 @@ class Distribution:
 
     def expected_scores(self) -> tuple[Floats, Floats] | None:
         """The mean home and away scores, or None from a model that knows only margins."""
-        grid = self.scores()
-        if grid is None:
+        if (grid := self.scores()) is None:
             return None
         home, away = grid.sum(axis=2), grid.sum(axis=1)
         return home @ np.arange(home.shape[1]), away @ np.arange(away.shape[1])
@@ -120,15 +119,9 @@ class Distribution:
         home, away = np.concatenate(best, axis=1)
         return home, away
 
-    def totals(self) -> Counts | None:
-        """Both scores added up, or None from a model that knows only margins."""
-        grid = self.scores()
-        return None if grid is None else diagonal_sums(grid, 0)
-
     def required_scores(self) -> Floats:
         """`scores`, for a use that cannot do without them."""
-        grid = self.scores()
-        if grid is None:
+        if (grid := self.scores()) is None:
             raise LeaguecastError(
                 "This model forecasts margins, not scores or totals. Choose one that does, such as "
                 "kalman, or give your own distribution a scores() method."
@@ -155,8 +148,7 @@ class Distribution:
 
     def chance_of(self, home: int, away: int) -> Floats:
         """The chance of one score, or of its margin from a model that knows only margins."""
-        grid = self.scores()
-        if grid is None:
+        if (grid := self.scores()) is None:
             margin = np.full(len(self), float(home - away))
             return self.margin_cdf(margin) - self.margin_cdf(margin - 1)
         inside = home < grid.shape[1] and away < grid.shape[2]
@@ -170,7 +162,8 @@ class Distribution:
 
     def _arrays(self) -> dict[str, Any]:
         values = {each.name: getattr(self, each.name) for each in fields(self)}
-        return {name: value for name, value in values.items() if isinstance(value, _BY_MATCH)}
+        by_match = (np.ndarray, Distribution)  # the kinds of field that have one entry a match
+        return {name: value for name, value in values.items() if isinstance(value, by_match)}
 
     def __len__(self) -> int:
         return len(next(iter(self._arrays().values())))
@@ -196,9 +189,6 @@ class Distribution:
         arrays = {name: stacked([getattr(part, name) for part in parts]) for name in self._arrays()}
         extra = {name: stacked([part.extra[name] for part in parts]) for name in self.extra}
         return replace(self, **arrays, extra=extra)
-
-
-_BY_MATCH = (np.ndarray, Distribution)  # the kinds of field that have one entry a match
 
 
 def stacked(arrays: list[Any]) -> Any:
@@ -281,10 +271,10 @@ class NormalMargin(Distribution):
     win: Floats | None = None
 
     _reach: ClassVar[int] = 6  # SDs, past which no margin is listed
+    _cdf = staticmethod(normal_cdf)  # the chance of an error of at most so many SDs
 
     def __post_init__(self) -> None:
-        shape = np.shape(self.mean)
-        if len(shape) != 1:
+        if np.ndim(self.mean) != 1:
             raise LeaguecastError("A NormalMargin's mean must be an array with one entry a match.")
         self._keep_checked("mean", -MAX_SCORE, MAX_SCORE)
         self._keep_checked("sd", 1e-9, MAX_SCORE)
@@ -306,11 +296,6 @@ class NormalMargin(Distribution):
                 raise LeaguecastError(f"A NormalMargin needs one {name}, or one for each match.")
             value = np.full(np.shape(self.mean), value.item())
         object.__setattr__(self, name, value)
-
-    @staticmethod
-    def _cdf(z: Any) -> Floats:
-        """The chance of an error of at most `z` SDs."""
-        return normal_cdf(z)
 
     @staticmethod
     def quantile(chance: Floats) -> Floats:

@@ -104,10 +104,6 @@ class Forecast:
             raise LeaguecastError("The model's chances for a match must add up to 1.")
         return overtime.after_overtime(results, self.settled)
 
-    def figures(self) -> Floats:
-        """`[match, 4]`: the chances of `results`, and then the expected margin."""
-        return np.column_stack([self.results(), self.distribution.margin()])
-
     def table(
         self, line: float | None = None, total: float | None = None, *, scorelines: bool = True
     ) -> pl.DataFrame:

@@ -21,9 +21,9 @@ def league_sampler(fitted: Fitted, fixtures: Matches, cold: bool) -> Sampler:
     if in_sets is None and not fitted.market_blend:
         return sampler
     own, target = fitted.distribution(fixtures), fitted.forecast_of(fixtures).distribution
-    return (
-        Recast(sampler, own, target.results()) if in_sets is None else Redrawn(sampler, own, target)
-    )
+    if in_sets is None:
+        return Recast(sampler, own, target.results())
+    return Redrawn(sampler, own, target)
 
 
 def sampler_with_doubt(fitted: Fitted, fixtures: Matches, cold: bool) -> Sampler:

@@ -109,8 +109,7 @@ def winning_margins(matches: Matches) -> Floats:
     sizes = np.abs(matches.margin[rows[~matches.shootout[rows]]]).astype(int)
     counts = np.bincount(sizes.clip(max=_WIDEST), minlength=2)[1:]
     counts[0] += 1
-    chances: Floats = counts / counts.sum()
-    return chances
+    return np.asarray(counts / counts.sum())
 
 
 def _recent_overtime(matches: Matches) -> Ints:
@@ -155,8 +154,7 @@ def _share_by_results(history: Matches, known: Ints) -> Floats:
     odds = _FOOTBALL_ODDS if history.league.scoring else _OTHER_ODDS
     sureness = 1 / (1 + odds * np.exp(-missing_draws))
     sureness[missing_draws < _TELLING] = 0
-    share: Floats = np.append(sureness, 0)[known.clip(max=first_draw + 1)]
-    return share
+    return np.asarray(np.append(sureness, 0)[known.clip(max=first_draw + 1)])
 
 
 @remembered

@@ -14,6 +14,7 @@ import polars as pl
 from leaguecast.base.notebook import as_html
 from leaguecast.errors import LeaguecastError, warn
 from leaguecast.leagues.league import League
+from leaguecast.leagues.names import find_team
 from leaguecast.matches.matches import DateLike, Matches, as_date, day_number
 from leaguecast.models.distributions import Distribution
 from leaguecast.models.features import competing, runs_of_equals
@@ -131,6 +132,14 @@ class Model(ABC):
             if not name.endswith(".*")
         }
         return defaults | self.chosen_values(league)
+
+    def team_values(self, family: str, matches: Matches, usual: float) -> Floats:
+        """Each team's value in a family of parameters, such as `start`."""
+        known, given = (*matches.teams, *matches.league.teams), {}
+        for key, value in self.chosen_values(matches.league).items():
+            if key.startswith(f"{family}."):
+                given[find_team(key.removeprefix(f"{family}."), matches.league, known)] = value
+        return np.array([given.get(team, usual) for team in matches.teams], float)
 
     def shift(self, history: Matches, fixtures: Matches) -> tuple[Floats, Floats]:
         """How far the user has shifted each fixture's home side, and its away side."""

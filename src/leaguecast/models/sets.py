@@ -87,9 +87,7 @@ def _shares(scores: Ints, history: Matches, fixtures: Matches) -> Floats:
         by_coin = scipy.special.comb(won + lost - 1, lost) / 2.0**lost
     pairs = np.sort([history.home_score, history.away_score], axis=0).T[:, ::-1]
     came = [np.where(history.played, (pairs == score).all(axis=1), np.nan) for score in scores]
-    counts = np.column_stack([fading_sums(each)[0] for each in came])[
-        known_before(history, fixtures)
-    ]
+    before = known_before(history, fixtures)
+    counts = np.column_stack([fading_sums(each)[0][before] for each in came])
     counts += _PRIOR_MATCHES * by_coin / by_coin.sum()
-    shares: Floats = counts / counts.sum(axis=1, keepdims=True)
-    return shares
+    return np.asarray(counts / counts.sum(axis=1, keepdims=True))

@@ -1,1 +1,1 @@
-"""Plain odds: their formats, the chances that they imply, and how a bet on a line is settled."""
+"""Plain odds: the chances that they imply, and how a bet on a line is settled."""

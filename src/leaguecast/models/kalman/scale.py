@@ -98,7 +98,7 @@ def scale(history: Matches, fixtures: Matches) -> Scale:
     return scale_at(history, known_before(history, fixtures))
 
 
-def progress_at(history: Matches, season: Ints, day: Ints) -> Floats:
+def progress_at(history: Matches, season: Ints, day: Ints | int) -> Floats:
     """How far each day is through its season, judged by the length of the season before."""
     opening, closing = np.full((2, len(history.seasons)), [[DAY_SPAN], [-DAY_SPAN]], np.int32)
     np.minimum.at(opening, history.season, history.day)

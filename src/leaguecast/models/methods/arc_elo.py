@@ -55,10 +55,9 @@ class ArcElo(MarginElo):
         if math.isnan(slope):
             slope = SLOPE_IN_SDS / levels(history, fixtures).margin_sd
         hosting: Any = values["home_advantage"]
-        if math.isnan(hosting) and (values["travel"] > 0 or values["experience"] > 0):
-            hosting = 0
-        elif math.isnan(hosting):
-            hosting = levels(history, fixtures).home_margin * slope / logit
+        if math.isnan(hosting):
+            is_explained = values["travel"] > 0 or values["experience"] > 0
+            hosting = 0 if is_explained else levels(history, fixtures).home_margin * slope / logit
         advantage = hosting * ~fixtures.neutral
         if values["travel"] > 0:
             home, away = travel(history, fixtures)

@@ -102,24 +102,21 @@ def _rate(
     """Update `rating`. Gives each row's margin as expected that morning, and both ratings after."""
     home, away, day, _, margin = results
     expected, after = np.empty(len(home)), np.empty((len(home), 2))
-    first = 0
-    while first < len(home):
-        end = first
-        while end < len(home) and day[end] == day[first]:
-            expected[end] = _expected(rating, home[end], away[end], neutral[end], c)
-            end += 1
-        for row in range(first, end):
-            if np.isnan(margin[row]):
-                continue
-            error = margin[row] - _expected(rating, home[row], away[row], neutral[row], c)
-            own = rate * np.sign(error) * c * np.log10(1 + abs(error))
-            other = crossover * own
-            if neutral[row]:
-                own = other = (own + other) / 2
-            rating[home[row], _AT_HOME] += own
-            rating[home[row], _AWAY] += other
-            rating[away[row], _AWAY] -= own
-            rating[away[row], _AT_HOME] -= other
-            after[row, 0], after[row, 1] = rating[home[row]].mean(), rating[away[row]].mean()
-        first = end
+    ahead = 0  # the first row that is yet to be forecast
+    for row in range(len(home)):
+        while ahead < len(home) and day[ahead] == day[row]:
+            expected[ahead] = _expected(rating, home[ahead], away[ahead], neutral[ahead], c)
+            ahead += 1
+        if np.isnan(margin[row]):
+            continue
+        error = margin[row] - _expected(rating, home[row], away[row], neutral[row], c)
+        own = rate * np.sign(error) * c * np.log10(1 + abs(error))
+        other = crossover * own
+        if neutral[row]:
+            own = other = (own + other) / 2
+        rating[home[row], _AT_HOME] += own
+        rating[home[row], _AWAY] += other
+        rating[away[row], _AWAY] -= own
+        rating[away[row], _AT_HOME] -= other
+        after[row, 0], after[row, 1] = rating[home[row]].mean(), rating[away[row]].mean()
     return expected, after

@@ -8,7 +8,7 @@ import polars as pl
 
 from leaguecast.matches.matches import Matches
 from leaguecast.models.distributions import NormalMargin
-from leaguecast.models.features import competing, levels, runs_of_equals
+from leaguecast.models.features import Levels, competing, levels, runs_of_equals
 from leaguecast.models.parameters import Parameter, Values
 from leaguecast.models.parts.least_squares import AVERAGE, least_squares, warn_if_split
 from leaguecast.models.parts.margin_sampler import DrawnMargins
@@ -124,8 +124,7 @@ class FittedSogr(Fitted):
     @cached_property
     def _variance(self) -> float:
         """The residuals' variance as it stands today."""
-        today = self.matches.frame.head(1).with_columns(date=self.matches.today)
-        margin_sd = levels(self.matches, self.matches.with_rows(today)).margin_sd
+        margin_sd = Levels(self.matches, np.array([len(self.matches)])).margin_sd
         return float(self.window.variance(margin_sd)[0])
 
     def ratings(self) -> pl.DataFrame:

@@ -42,13 +42,10 @@ class LeastSquares:
     freedom: float  # the residuals' degrees of freedom
 
     @property
-    def variance(self) -> float:
-        return float(self.residuals @ self.residuals / self.freedom) if self.freedom > 0 else np.nan
-
-    @property
     def errors(self) -> Floats:
         """Standard errors; each rating's is against the mean of its part."""
-        return np.asarray(np.sqrt(self.covariance.diagonal().clip(0) * self.variance))
+        variance = self.residuals @ self.residuals / self.freedom if self.freedom > 0 else np.nan
+        return np.asarray(np.sqrt(self.covariance.diagonal().clip(0) * variance))
 
     def statistics(self) -> dict[str, float]:
         """Those that these games define."""

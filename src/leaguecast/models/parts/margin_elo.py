@@ -11,7 +11,6 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 import polars as pl
 
-from leaguecast.leagues.names import find_team
 from leaguecast.matches.matches import Matches
 from leaguecast.models.distributions import (
     Distribution,
@@ -67,9 +66,11 @@ class FittedElo(Fitted):
         self.terms = self._terms(matches)
         carry_over = float(self.values["carry_over"])
         off_season = OffSeason(matches.active, model.average, carry_over, model.recentres)
+        start = model.team_values("start", matches, model.average)
+        start[matches.active[matches.season[0]]] = model.average  # these clubs are no entrants
         self.closing = np.zeros(matches.active.shape)
         self.expected, self.after = _rate(
-            result_arrays(matches), self.terms, self._starting_ratings(), off_season, self.closing
+            result_arrays(matches), self.terms, start, off_season, self.closing
         )
 
     def _terms(self, fixtures: Matches) -> EloTerms:
@@ -79,18 +80,6 @@ class FittedElo(Fitted):
             home, away = self.model.shift(self.matches, fixtures)
             terms = terms._replace(advantage=terms.advantage + home - away)
         return EloTerms(*(np.full(len(fixtures), term, float) for term in terms))
-
-    def _starting_ratings(self) -> Floats:
-        """Entrants' own ratings. A club in the table's first season is no entrant."""
-        matches = self.matches
-        start = np.full(len(matches.teams), self.model.average)
-        for key, rating in self.values.items():
-            if key.startswith("start."):
-                known = (*matches.teams, *matches.league.teams)
-                name = find_team(key.removeprefix("start."), matches.league, known)
-                if name in matches.teams:
-                    start[matches.teams.index(name)] = rating
-        return np.where(matches.active[matches.season[0]], self.model.average, start)
 
     def margins(
         self, fixtures: Matches, terms: EloTerms, expected: Floats, rows: Ints | slice
@@ -162,27 +151,24 @@ def _rate(
     home, away, day, season, margin = results
     expected, after = np.empty(len(home)), np.empty((len(home), 3))
     seen = np.zeros(len(ratings), np.bool_)
-    current, first = -1, 0
-    while first < len(home):
-        if season[first] > current:
+    current, ahead = -1, 0  # the season, and the first row that is yet to be forecast
+    for row in range(len(home)):
+        if season[row] > current:
             for team in range(len(ratings)):
                 closing[max(current, 0), team] = ratings[team]
-            current = season[first]
+            current = season[row]
             _open_season(ratings, seen, current, off_season)
         # A whole day is forecast before any of it is learnt from.
-        end = first
-        while end < len(home) and day[end] == day[first] and season[end] <= current:
-            gap = ratings[home[end]] - ratings[away[end]] + terms.advantage[end]
-            expected[end] = gap * terms.unit[end]
-            end += 1
-        for row in range(first, end):
-            if not np.isnan(margin[row]):
-                change = rating_change(expected[row], margin[row], terms.k[row], terms.slope[row])
-                ratings[home[row]] += change
-                ratings[away[row]] -= change
-                after[row, 0], after[row, 1] = ratings[home[row]], ratings[away[row]]
-                after[row, 2] = change
-        first = end
+        while ahead < len(home) and day[ahead] == day[row] and season[ahead] <= current:
+            gap = ratings[home[ahead]] - ratings[away[ahead]] + terms.advantage[ahead]
+            expected[ahead] = gap * terms.unit[ahead]
+            ahead += 1
+        if not np.isnan(margin[row]):
+            change = rating_change(expected[row], margin[row], terms.k[row], terms.slope[row])
+            ratings[home[row]] += change
+            ratings[away[row]] -= change
+            after[row, 0], after[row, 1] = ratings[home[row]], ratings[away[row]]
+            after[row, 2] = change
     for later in range(max(current, 0), len(closing)):
         for team in range(len(ratings)):
             closing[later, team] = ratings[team]

@@ -53,17 +53,16 @@ class MarginSampler(KernelSampler):
     ) -> None:
         teams, sides = fixture_sides(fixtures)
         self.opening, self.mode = opening[teams].astype(np.float32), mode
-        self.logistic = isinstance(forecast, LogisticMargin)
         terms = EloTerms._make(np.full(len(fixtures), term, np.float32) for term in terms)
         sd, loser = np.array([forecast.sd, np.rint(forecast.loser)], np.float32)
-        self.fixtures = _FixtureTerms(sides, terms, sd, loser, self.logistic)
+        self.fixtures = _FixtureTerms(sides, terms, sd, loser, isinstance(forecast, LogisticMargin))
 
     def reset(self) -> None:
         self.ratings = aligned((len(self.opening), self.runs), np.float32)
         self.ratings[:] = self.opening[:, None]
 
     def play_pairings(self, rows: Ints, home: Ints, away: Ints) -> None:
-        errors = deck(_logistic if self.logistic else normal, self.runs)
+        errors = deck(_logistic if self.fixtures.logistic else normal, self.runs)
         cuts = cut(self.rng, (len(rows),), self.runs)
         _play(self.ratings, self.fixtures, rows, errors, cuts, home, away)
 

@@ -15,9 +15,8 @@ from leaguecast.matches.matches import Matches
 from leaguecast.models.features import known_before
 from leaguecast.models.kalman import priors, scale
 from leaguecast.models.kalman.filter.belief import Rows
-from leaguecast.models.kalman.filter.block import Candidate, FilterBlock
+from leaguecast.models.kalman.filter.block import Candidate, FilterBlock, stints_of
 from leaguecast.models.kalman.filter.dynamics import YEAR, Dynamics, Effect, Process
-from leaguecast.models.kalman.filter.stints import stints
 from leaguecast.models.parameters import Values
 from leaguecast.models.protocol import Model
 from leaguecast.numeric.arrays import Floats, Ints
@@ -96,6 +95,22 @@ class Evidence:
         return {}
 
 
+class Results(Evidence):
+    """The block that rates teams by their margins. The other parts build on it."""
+
+    name = "results"
+
+    def learn(self, filters: "Filters") -> None:
+        reading = MarginReading(filters.seen.margin, np.ones(len(self.matches)))
+        self.block = filters.margin_block(self, priors.strength(self.values), reading)
+
+    def layers(self, earlier: list[Layer], gain: Floats, known: Ints) -> list[Layer]:
+        return [*earlier, Layer(self.block, gain)]
+
+    def counts(self) -> dict[str, int]:
+        return {"results": int(self.matches.played.sum())}
+
+
 class RecentBlocks(deque[FilterBlock]):
     """The blocks that a model last filtered. A pickle leaves out them and their matches."""
 
@@ -122,7 +137,7 @@ class Filters:
         self.values = values = model.values(matches.league)
         self.learns_spread = "class_sd" not in model.chosen_values(matches.league)
         self.recent, self.rates = recent, rates
-        self.stints, self.seen = stints(matches, end), scale.scaled_results(matches)
+        self.stints, self.seen = stints_of(matches, end), scale.scaled_results(matches)
         self.shift = np.subtract(*model.shift(matches, matches)) / self.seen.unit  # the user's
         self.gain = self.gain_at(scale.progress(matches, matches))
         present = [kind for kind in kinds if kind.is_in(matches)]

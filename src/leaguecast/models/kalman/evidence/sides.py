@@ -126,12 +126,6 @@ class TeamSheets:
         lingering = self._lingering(self.latest(team, day)[1])[:, None]
         return np.asarray(lingering * last[team] + (1 - lingering) * usual[team])
 
-    def results_since(self, team: Ints, day: Ints | int) -> Ints:
-        """How many results each team has from a day on."""
-        keys = _results_by_team(self.matches)[0]
-        first, last = by_day(team, day), by_day(team, DAY_SPAN // 2)
-        return np.searchsorted(keys, last) - np.searchsorted(keys, first)
-
     @cached_property
     def known(self) -> Floats:
         """How much of each match's sides its sheets tell, from 0 to 1."""
@@ -233,7 +227,7 @@ def _usual_length(days: Ints, lengths: Ints) -> Floats:
 
 
 @remembered
-def _results_by_team(matches: Matches) -> tuple[Ints, Ints]:
+def results_by_team(matches: Matches) -> tuple[Ints, Ints]:
     """The keys of both sides of every result, in order; and each one's place in `[side, row]`."""
     keys = by_day(sides_of(matches), matches.day).ravel()
     places = np.flatnonzero(np.tile(matches.played, 2))
@@ -243,7 +237,7 @@ def _results_by_team(matches: Matches) -> tuple[Ints, Ints]:
 
 def _outcomes(matches: Matches, teams: Ints, days: Ints, priced: bool) -> Floats:
     """How well each sheet's team did, mostly by the market's estimate where there is one."""
-    home, (keys, places) = scaled_results(matches).margin, _results_by_team(matches)
+    home, (keys, places) = scaled_results(matches).margin, results_by_team(matches)
     if priced:
         market = market_margins(matches)
         home = np.where(np.isnan(market), home, _BY_RESULT * home + _BY_MARKET * market)
@@ -255,7 +249,7 @@ def _outcomes(matches: Matches, teams: Ints, days: Ints, priced: bool) -> Floats
 
 def _missed(matches: Matches, teams: Ints, days: Ints) -> Ints:
     """For each sheet, how many matches its team has played since the last that had one."""
-    keys, own = _results_by_team(matches)[0], by_day(teams, days)
+    keys, own = results_by_team(matches)[0], by_day(teams, days)
     earlier = np.sort(np.append(own, -DAY_SPAN))
     previous = np.maximum(earlier[count_below(earlier, own) - 1], by_day(teams, -DAY_SPAN // 2))
     return count_below(keys, own) - count_below(keys, previous + 1)

@@ -314,8 +314,7 @@ def _cover(squads: Squads, team: int, missed: int) -> float:
     keep = _COVERAGE_KEEP ** (missed + 1.0)
     squads.coverage[team, 0] = squads.coverage[team, 0] * keep + 1
     squads.coverage[team, 1] = squads.coverage[team, 1] * keep + (1 - keep) / (1 - _COVERAGE_KEEP)
-    share: float = squads.coverage[team, 0] / squads.coverage[team, 1]
-    return share
+    return float(squads.coverage[team, 0] / squads.coverage[team, 1])
 
 
 @kernel

@@ -256,22 +256,19 @@ class _Turn:
             self.move.mix[members, average] = self.restored - keep[members]
 
     def admit(self, divisions: Ints, old_class: Floats, founding: bool) -> None:
-        """Give the joining clubs their class."""
+        """Give the joining clubs their class, from the `EntryTerms`."""
         for division in set(divisions.tolist()):
             these = divisions == division
             classes = self.joiners[these]
             if not founding and division in self.divisions:
-                self._enter(classes, old_class[these])
+                new = np.isnan(old_class[these])
+                terms = np.column_stack([new, ~new, np.nan_to_num(old_class[these])])
+                self.move.mix[classes, : terms.shape[1]] = terms
+                self.fresh_variance[classes] = self.dynamics.entrant_sd**2
                 if division in self.average_of:
                     self.move.mix[classes, self.average_of[division]] = self.restored
             elif division:  # they found another competition, whose standard is not yet known
                 self.founders.append(classes)
-
-    def _enter(self, classes: Ints, old_class: Floats) -> None:
-        new = np.isnan(old_class)
-        terms = np.column_stack([new, ~new, np.nan_to_num(old_class)])
-        self.move.mix[classes, : terms.shape[1]] = terms
-        self.fresh_variance[classes] = self.dynamics.entrant_sd**2
 
     def covariance(self, old: Floats) -> Floats:
         """The new state's, from the old one's."""

@@ -20,14 +20,12 @@ _MAX_GRID = 500  # scores a side; a sport that needs more gets margins only
 def _positive_part(mean: Floats, sd: Floats) -> Floats:
     """The mean of a normal whose negative values count as zero."""
     z = mean / sd
-    part: Floats = mean * normal_cdf(z) + sd * np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi)
-    return part
+    return np.asarray(mean * normal_cdf(z) + sd * np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi))
 
 
 def _low_scores(total: Floats, step: Any) -> Floats:
     """How many scores, from zero up, a routed side may have."""
-    count: Floats = np.ceil(np.abs(total) * ROUTED / step).clip(1)
-    return count
+    return np.asarray(np.ceil(np.abs(total) * ROUTED / step).clip(1))
 
 
 def _raised(size: Floats, total: Floats, sd: Floats, paired: Any) -> Floats:
@@ -84,8 +82,7 @@ class Points(Distribution):
             return self.mean
         plain = np.arange(self.nudges.shape[1])[:, None] + 0.5
         moved = self._net_chance_past(plain + self.nudges.T) - self._net_chance_past(plain)
-        margin: Floats = self.mean + moved.sum(axis=0)
-        return margin
+        return np.asarray(self.mean + moved.sum(axis=0))
 
     def _net_chance_past(self, edge: Floats) -> Floats:
         """The chance of a home lead of more than this, less that of such an away lead."""
@@ -94,10 +91,10 @@ class Points(Distribution):
     def margin_sd(self) -> Floats:
         return super().margin_sd() if self.nudges.size else self.sd
 
-    def edges(self, size: Any) -> Floats:
-        """The lead at which a margin of this size gives way to the next, for each match."""
-        edge = size + 0.5
-        if self.nudges.size:
+    def edges(self, size: Any, step: int = 1) -> Floats:
+        """The lead at which a margin of so many steps gives way to the next, for each match."""
+        edge = step * (size + 0.5)
+        if step == 1 and self.nudges.size:
             known = self.nudges.shape[1]
             column = np.minimum(size, known - 1).astype(int)
             edge = edge + (size < known) * self.nudges[np.arange(len(self)), column]
@@ -112,10 +109,7 @@ class Points(Distribution):
         """The chance of no greater margin, in a match whose scores move by `step`."""
         middle = np.floor(margin / step) + 0.5  # between two multiples of the step
         size = np.abs(middle) - 0.5
-        edge = (
-            self.edges(size) if step == 1 else np.where(size == 0, self.band, step * (size + 0.5))
-        )
-        return normal_cdf((np.sign(middle) * edge - self.mean) / self.sd)
+        return normal_cdf((np.sign(middle) * self.edges(size, step) - self.mean) / self.sd)
 
     def margin_cdf(self, margin: Floats) -> Floats:
         terms = [share * self._at_most(margin, step) for step, share in _steps(self.paired)]

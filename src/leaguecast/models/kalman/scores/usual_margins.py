@@ -46,21 +46,18 @@ class UsualMargins(NamedTuple):
 @remembered
 def usual_margins(history: Matches, fixtures: Matches) -> UsualMargins:
     """What the results before each fixture say of how its lead should be rounded."""
-    count = len(fixtures)
+    zeros, no_nudges = np.zeros(len(fixtures)), np.zeros((len(fixtures), 0))
     if history.league.scoring == "shots":  # behinds fill in every margin
-        return UsualMargins(
-            np.full(count, 0.5), np.zeros(count), np.zeros((count, 0)), np.zeros(count)
-        )
+        return UsualMargins(zeros + 0.5, zeros, no_nudges, zeros)
     results = np.searchsorted(np.flatnonzero(history.played), known_before(history, fixtures))
     paired = _paired(history, results)
     band = _draw_band(history, fixtures, usual=np.where(paired > 0, 0.9, 0.5))
-    nudges: Floats = np.zeros((count, 0))
-    overtime_score: Floats = np.zeros(count)
-    if not paired.all():
-        batch = np.where(paired > 0, 0, results // _BATCH)
-        nudges, trust, overtime_score = (each[batch] for each in _learnt(history))
-        nudges = _shrunk(nudges, trust, band)
-        band = np.where(nudges.any(axis=1), 0.5 + nudges[:, 0], band)
+    if paired.all():
+        return UsualMargins(band, paired, no_nudges, zeros)
+    batch = np.where(paired > 0, 0, results // _BATCH)
+    nudges, trust, overtime_score = (each[batch] for each in _learnt(history))
+    nudges = _shrunk(nudges, trust, band)
+    band = np.where(nudges.any(axis=1), 0.5 + nudges[:, 0], band)
     return UsualMargins(band, paired, nudges, overtime_score).take(slice(None))
 
 
@@ -94,8 +91,7 @@ def _draw_band(history: Matches, fixtures: Matches, usual: Floats) -> Floats:
     before = known_before(history, fixtures)
     seen, expected = (fading_sums(each)[0][before] for each in (draws, in_wide_band))
     widest = usual * (1 + 0.5 / levels(history, fixtures).margin_sd.clip(1))
-    band: Floats = ((seen + 2 * usual) / (expected + 2)).clip(0.01, widest)
-    return band
+    return np.asarray(((seen + 2 * usual) / (expected + 2)).clip(0.01, widest))
 
 
 def _recent_sums(values: Floats, column: Ints | int = 0, columns: int = 1) -> Floats:
@@ -104,8 +100,7 @@ def _recent_sums(values: Floats, column: Ints | int = 0, columns: int = 1) -> Fl
     cell = (np.arange(len(values)) // _BATCH + 1) * columns + column
     by_batch = np.bincount(cell, values, (batches + 1) * columns).reshape(-1, columns)
     so_far = by_batch.cumsum(axis=0, dtype=float)[:batches]
-    recent: Floats = so_far - so_far[(np.arange(batches) - _BATCHES).clip(0)]
-    return recent
+    return np.asarray(so_far - so_far[(np.arange(batches) - _BATCHES).clip(0)])
 
 
 def _learnt(history: Matches) -> tuple[Floats, Floats, Floats]:

@@ -2,17 +2,21 @@
 
 log rate = level + home advantage (for a host) + own attack - opposing defence
 P(x, y) = tau(x, y) * Poisson(x; home rate) * Poisson(y; away rate)
+
+The weighted likelihood is maximised by Newton's method. Its estimates are each team's attack, then
+each team's defence, then the level, the home advantage and rho.
 """
 
 import math
 from functools import cached_property
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 import polars as pl
 import scipy
-from scipy.linalg.lapack import dpotrs
+from scipy.linalg.lapack import dpotrf, dpotrs
 
+from leaguecast.errors import warn
 from leaguecast.matches.matches import Matches
 from leaguecast.models.features import competing, runs_of_equals
 from leaguecast.models.methods.dixon_coles.goals import (
@@ -21,17 +25,38 @@ from leaguecast.models.methods.dixon_coles.goals import (
     corrected_goals,
     valid_rho,
 )
-from leaguecast.models.methods.dixon_coles.likelihood import USUAL, Games, cholesky, maximise
 from leaguecast.models.overtime import full_time_scores
 from leaguecast.models.parameters import Parameter, Values
-from leaguecast.models.parts.goal_counts import HIGHEST_RATE, LOWEST_RATE, require_goals
+from leaguecast.models.parts.goal_counts import (
+    HIGHEST_RATE,
+    LOWEST_RATE,
+    USUAL_GOALS,
+    require_goals,
+)
 from leaguecast.models.parts.least_squares import teams_of
 from leaguecast.models.protocol import Fitted, Model
 from leaguecast.models.sampler import FixedSampler, Sampler, fixture_sides
 from leaguecast.numeric.arrays import Bools, Floats, Ints
+from leaguecast.numeric.jit import kernel
 
 _LEAST_WEIGHT = 0.01  # older matches are left out
 _LEAST_PRECISION = 8.0  # errors assume that strengths have an SD of 0.35 at most
+USUAL = (np.log(USUAL_GOALS) - 0.125, 0.25, 0.0)  # the level, the home advantage and rho
+_FIRMNESS = (0.25, 4.0, 8.0)  # of their priors, beside a team's
+_LEAST_SHRINKAGE = 1e-6  # settles the sums that the likelihood leaves free
+_RHO_WALL, _WALL_POWER = 0.6, 16  # stops rho running away where a low score has never occurred
+_TOLERANCE = 1e-12  # on the log likelihood that a further step would gain
+
+
+class Games(NamedTuple):
+    """The results to fit, with teams numbered among their own."""
+
+    home: Ints
+    away: Ints
+    home_goals: Floats
+    away_goals: Floats
+    hosted: Floats  # 0 on neutral ground
+    weight: Floats
 
 
 class DixonColes(Model):
@@ -85,8 +110,8 @@ class _Strengths:
         fitted = np.concatenate([self.teams, size + self.teams, 2 * size + np.arange(3)])
         # Without shrinkage a fit may run off without limit, and is no place to start the next.
         start = near.estimates if near and self.shrinkage else self.estimates
-        self.maximum = maximise(self.games, start[fitted], self.shrinkage)
-        self.estimates[fitted] = self.maximum.estimates
+        maximum = maximise(self.games, start[fitted], self.shrinkage)
+        self.estimates[fitted], self.information, self.log_likelihood = maximum
         self.attack, self.defence = self.estimates[:-3].reshape(2, size)
         self.level, self.home_advantage, self.rho = self.estimates[-3:].tolist()
         self.place = np.full(2 * size, -1)
@@ -95,7 +120,7 @@ class _Strengths:
     @cached_property
     def _inverse(self) -> Floats:
         """The fitted strengths' covariance; then zeros for other teams."""
-        block = self.maximum.information[:-3, :-3]
+        block = self.information[:-3, :-3]
         inverse = np.zeros((len(block) + 1,) * 2)
         if len(block):
             factor = cholesky(block, self.precision)
@@ -174,7 +199,7 @@ class FittedDixonColes(Fitted):
             "level": strengths.relative_to(self.rated_teams)[2],
             "home_advantage": strengths.home_advantage,
             "rho": strengths.rho,
-            "log_likelihood": strengths.maximum.log_likelihood - constant,
+            "log_likelihood": strengths.log_likelihood - constant,
         }
 
     def _ratings_after(self, results: int, season: int) -> Floats:
@@ -195,3 +220,95 @@ class FittedDixonColes(Fitted):
         drawn = np.concatenate([teams, teams + len(self.matches.teams)])
         covariance = self.strengths.covariance(drawn[:, None], drawn)
         return DrawnGoals(sides, covariance, *self._outlook(fixtures))
+
+
+def maximise(games: Games, start: Floats, shrinkage: float) -> tuple[Floats, Floats, float]:
+    """The estimates that maximise the likelihood, less `shrinkage / 2` of each squared strength.
+
+    With them come the likelihood's own information, and its log without the terms in scores alone.
+    """
+    usual = np.append(np.zeros(len(start) - 3), USUAL)
+    firmness = np.append(np.ones(len(start) - 3), _FIRMNESS) * max(shrinkage, _LEAST_SHRINKAGE)
+    best, step, reached, gains = start, 0 * start, -np.inf, [np.inf, np.inf]
+    for _ in range(200):
+        trial = best + step
+        likelihood, gradient, information = _slopes(trial, games)
+        pull, rho = firmness * (trial - usual), trial[-1] / _RHO_WALL
+        value = likelihood - pull @ (trial - usual) / 2 - rho**_WALL_POWER
+        if value == -np.inf or not value >= reached - 1e-12 * (1 + abs(reached)):
+            step, gains = step / 2, [*gains, np.inf]
+            if reached == -np.inf:  # the start itself gives a score no chance
+                best = usual
+            continue
+        best, reached = trial, value
+        gradient -= pull
+        gradient[-1] -= _WALL_POWER * rho ** (_WALL_POWER - 1) / _RHO_WALL
+        if gains[-1] >= min(gains[-2] / 10, 10):  # an old factor serves while steps shrink fast
+            wall = (_WALL_POWER / _RHO_WALL) ** 2 * rho ** (_WALL_POWER - 2)
+            factor = cholesky(information, np.append(firmness[:-1], firmness[-1] + wall))
+        step = dpotrs(factor, gradient, lower=True)[0]
+        gains.append(float(step @ gradient))
+        if gains[-1] < _TOLERANCE:
+            return best + step, information, likelihood
+        step /= max(np.abs(step).max(), 1)
+    warn("dixon-coles did not fully converge on these matches. Raise its shrinkage.")
+    likelihood, _, information = _slopes(best, games)
+    return best, information, likelihood
+
+
+def cholesky(information: Floats, firmness: Floats | float) -> Floats:
+    """The lower factor of the information, given as its upper triangle, plus the prior's."""
+    total = information.copy()
+    total.flat[:: len(total) + 1] += firmness
+    return np.asarray(dpotrf(total.T, lower=True, overwrite_a=True)[0])
+
+
+@kernel
+def _slopes(estimates: Floats, games: Games) -> tuple[float, Floats, Floats]:
+    """The log likelihood, its gradient, and the upper triangle of the information.
+
+    The correction's share of the information is built from squares of its gradient, which keeps
+    the whole positive.
+    """
+    home, away, home_goals, away_goals, hosted, weight = games
+    size, teams = len(estimates), (len(estimates) - 3) // 2
+    level, hosting, rho = np.uint32(size - 3), np.uint32(size - 2), np.uint32(size - 1)
+    gradient, information, factor = np.zeros(size), np.zeros((size, size)), np.empty(size)
+    for index in range(size):
+        factor[index] = np.exp(-estimates[index] if teams <= index < level else estimates[index])
+    likelihood = 0.0
+    for game in range(len(home)):
+        sides, goals = (home[game], away[game]), (home_goals[game], away_goals[game])
+        w = weight[game]
+        host_factor = factor[hosting] if hosted[game] else 1.0
+        rates = (
+            factor[level] * factor[sides[0]] * factor[teams + sides[1]] * host_factor,
+            factor[level] * factor[sides[1]] * factor[teams + sides[0]],
+        )
+        by_rho = 0.0  # the slope of log tau
+        if goals[0] <= 1 and goals[1] <= 1:
+            shape = (1.0 if goals[0] else -rates[0]) * (-1.0 if goals[1] else rates[1])
+            tau = 1 + estimates[rho] * shape
+            if not tau > 0:
+                return -np.inf, gradient, information
+            by_rho = shape / tau
+            likelihood += w * np.log(tau)
+            gradient[rho] += w * by_rho
+            information[rho, rho] += w * by_rho**2
+        for side in range(2):
+            attack, defence = np.uint32(sides[side]), np.uint32(teams + sides[1 - side])
+            at_home = hosted[game] * (side == 0)
+            by_rate = 0.0 if goals[side] else estimates[rho] * by_rho
+            log_rate = estimates[level] + estimates[attack] - estimates[defence]
+            log_rate += at_home * estimates[hosting]
+            likelihood += w * (goals[side] * log_rate - rates[side])
+            slope = w * (goals[side] - rates[side] + by_rate)
+            curve, cross = w * (rates[side] + 2 * by_rate**2), w * by_rate * by_rho
+            # The estimates in this side's log rate, in their order, and what each is multiplied by.
+            places, signs = (attack, defence, level, hosting), (1.0, -1.0, 1.0, at_home)
+            for one in range(4):
+                gradient[places[one]] += signs[one] * slope
+                information[places[one], rho] += signs[one] * cross
+                for other in range(one, 4):
+                    information[places[one], places[other]] += signs[one] * signs[other] * curve
+    return likelihood, gradient, information

@@ -12,7 +12,6 @@ import numpy as np
 
 from leaguecast.matches.matches import Matches
 from leaguecast.models.distributions import Distribution, win_expectancy
-from leaguecast.models.methods.nested_poisson.elo import change
 from leaguecast.models.parts.goal_counts import HIGHEST_RATE, LOWEST_RATE, draw_goals
 from leaguecast.models.sampler import (
     Draws,
@@ -24,7 +23,7 @@ from leaguecast.models.sampler import (
 )
 from leaguecast.numeric.arrays import Floats, Ints
 from leaguecast.numeric.jit import inline, kernel
-from leaguecast.numeric.simd import MAX_COUNT, clip, exp, f32, i32, u32
+from leaguecast.numeric.simd import MAX_COUNT, clip, exp, f32, i32, logistic, u32
 
 # The columns of a match's terms. Each side's seven coefficients start at its own.
 HOME, AWAY, NEUTRAL, K, HOST_FITS, GUEST_FITS = 0, 1, 2, 3, 4, 11
@@ -188,6 +187,20 @@ def _play(state: EloRuns, rows: Ints, draws: Draws, home: Ints, away: Ints) -> N
             scored[run] = leader if home_leads else other
             conceded[run] = other if home_leads else leader
         _observe(state, rows[match], scored, conceded)
+
+
+@inline
+def change(log_odds: Any, margin: Any, k: Any) -> Any:
+    """What the home side gains. The same update builds the history and runs in a hot simulation."""
+    size = abs(margin)
+    weight = (f32(11) + size) * f32(0.125)
+    weight = weight if size > f32(2) else f32(1.5)
+    weight = weight if size > f32(1) else f32(1)
+    result = f32(1) if margin > f32(0) else f32(0)
+    result = f32(0.5) if margin == f32(0) else result
+    # Level sides often gain an exact half, which must round to even whatever the last bit of exp.
+    expectancy = logistic(log_odds) if log_odds != f32(0) else f32(0.5)
+    return np.rint(k * weight * (result - expectancy))
 
 
 @kernel

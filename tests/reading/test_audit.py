@@ -8,6 +8,7 @@ import pytest
 from typed_leagues import by_hand, later, season, table
 
 import leaguecast as lc
+from leaguecast.reading.grammar.headings import SIDES
 
 NAMES = ["Ashby", "Brill", "Colne", "Dent", "Eyam", "Frome", "Goole", "Hythe", "Ilkley", "Jarrow"]
 NAMES += ["Kelso", "Looe"]
@@ -65,6 +66,26 @@ def test_a_draw_that_simply_goes_on_raises_no_question(teams):
     frame = league(teams, meetings=3, seed=teams)
     for day in frame["date"].unique()[teams - 2 :]:
         assert questions(frame.filter(pl.col("date") <= day)) == []
+
+
+@pytest.mark.parametrize("teams", [5, 7])
+def test_a_bye_for_the_last_team_is_no_sign_of_finals(teams):
+    frame = league(teams, meetings=1)
+    (resting,) = {*NAMES[:teams]} - {*frame["home", "away"][: teams // 2].unpivot()["value"]}
+    scores = [(pl.col(side) != resting).cast(int).alias(f"{side}_score") for side in SIDES]
+    frame = frame.with_columns(scores)
+    assert questions(then(frame, frame["away", "home"][: teams // 2].rows())) == []
+
+
+@pytest.mark.parametrize("teams", [6, 7, 8])
+def test_return_matches_in_a_new_order_are_no_placing_games(teams):
+    frame = league(teams, meetings=1, seed=2)
+    for week in frame.partition_by("date"):
+        assert questions(then(frame, week["away", "home"].rows())) == []
+
+
+def test_a_pause_before_the_return_matches_is_no_question_in_the_third_round_robin():
+    assert questions(later(season(meetings=3), 14, from_round=6).drop("round")) == []
 
 
 FIRST = league(6)
@@ -129,9 +150,11 @@ def test_a_zone_in_a_heading_is_believed(heading, utc):
 
 
 @pytest.mark.parametrize("zone", ["(IST)", "(Eastern)", "Asia/Kolkata", "UTC+5:30"])
-def test_a_zone_that_is_not_known_must_be_given(zone):
+def test_times_in_a_zone_that_is_not_known_wait_for_it(zone):
     frame = EVENING.rename({"Time": f"Time {zone}"})
-    assert "--time-zone" in questions(frame)[0].message
+    with pytest.warns(match="--time-zone"):
+        read = lc.read_matches(frame).frame
+    assert read.select("date", "kickoff").row(0) == (dt.date(2025, 7, 1), None)
     kickoff = lc.read_matches(frame, time_zone="Asia/Kolkata").frame["kickoff"][0]
     assert f"{kickoff:%H:%M}" == "14:00"
 

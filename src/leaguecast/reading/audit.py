@@ -135,6 +135,8 @@ def _placing_games(table: pl.DataFrame) -> pl.DataFrame | None:
     most_play = len(after) >= _MOST_TEAMS * len(before)
     if not (are_level and most_play) or max(after.values()) > _FINALS_EACH:
         return None
+    if stages.draw_goes_on(table, start):
+        return None
     openers, are_alike = [], []  # the first round, and whether later rivals have done as well
     for at, (home, away) in enumerate(table["home", "away"][start:].rows()):
         so_far = stages.leads(table[start : start + at])
@@ -197,5 +199,5 @@ def _are_two_seasons(before: pl.DataFrame, after: pl.DataFrame, league: League) 
     had_finals |= any(find(table) is not None for find in (stages.leaders_matches, _placing_games))
     if had_finals or (old - new and new - old):
         return True
-    hosts_again = after.join(table, on=["home", "away"], how="semi").height > 0
+    hosts_again = after.head(table.height).join(table, on=["home", "away"], how="semi").height > 0
     return stages.all_met_equally(table, len(old)) and (hosts_again or bool(new - old))

@@ -40,6 +40,7 @@ _CALLED_NEUTRAL = (
 )
 
 PLACEHOLDER = "teams to be decided"
+_UNKNOWN_ZONE = "unknown"  # as where a heading or a file's name gives one that is not listed
 _HOME, _AWAY, _DATE = pl.col("home"), pl.col("away"), pl.col("date")
 _UNDATED = ~_DATE.str.contains(r"\d").fill_null(False)
 _NUMBER_AFTER_NAME = r"\s*\(\d{1,2}\)\s*$"
@@ -112,7 +113,11 @@ def _with_dates(
     frame, headed_zone = _zone_in_headings(frame, columns, reading.options)
     named_zone = headed_zone or _zone_of_times(columns, adapter, reading)
     league_zone = reading.league.time_zone
-    if headed_zone and adapter is OWN and "time_zone" not in reading.league.model_fields_set:
+    if named_zone == _UNKNOWN_ZONE:
+        message = "its time zone is not known, so dates are taken as written. Give --time-zone."
+        reading.add("warning", message, reading.origins[-1].name, [option("time_zone", "UTC")])
+        named_zone = AT_THE_GROUND
+    elif headed_zone and adapter is OWN and "time_zone" not in reading.league.model_fields_set:
         league_zone = headed_zone
     zone = named_zone or league_zone
     found = read_dates(
@@ -167,9 +172,7 @@ def _zone_in(heading: str, options: Options) -> str | None:
         return "UTC" if found else None
     if found["hours"] and not int(found["minutes"] or 0) and -12 <= int(found["hours"]) <= 14:
         return f"Etc/GMT{-int(found['hours']):+}"  # whose signs are the other way round
-    if zone := ZONE_OF.get(found[0].lower(), options.time_zone):
-        return zone
-    raise LeaguecastError(f"say which zone {shown(heading)} means, as in --time-zone Asia/Kolkata.")
+    return ZONE_OF.get(found[0].lower()) or options.time_zone or _UNKNOWN_ZONE
 
 
 def _zone_of_times(columns: ColumnMap, adapter: Adapter, reading: Reading) -> str | None:
@@ -178,16 +181,8 @@ def _zone_of_times(columns: ColumnMap, adapter: Adapter, reading: Reading) -> st
         return "UTC"
     if adapter.zone_from_name is None:
         return adapter.zone or reading.options.time_zone
-    name = reading.origins[-1].name
-    if zone := adapter.zone_from_name(name) or reading.options.time_zone:
-        return zone
-    reading.add(
-        "warning",
-        "its name does not give its time zone, so dates are taken as written. Say the zone.",
-        name,
-        [option("time_zone", "UTC")],
-    )
-    return AT_THE_GROUND
+    in_its_name = adapter.zone_from_name(reading.origins[-1].name)
+    return in_its_name or reading.options.time_zone or _UNKNOWN_ZONE
 
 
 def _each_match_once(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:

@@ -315,7 +315,21 @@ def leaders_matches(season: pl.DataFrame) -> pl.DataFrame | None:
             start = at
         if fewest == most:
             break
-    return None if start is None else season[start:]
+    return None if start is None or draw_goes_on(season, start) else season[start:]
+
+
+def draw_goes_on(season: pl.DataFrame, start: int) -> bool:
+    """Whether the rows from `start` are full rounds of return matches, and so no finals.
+
+    Finals that the better sides host can be that by chance, but seldom repeat the opening round.
+    """
+    rows, lead = season["home", "away"].rows(), leads(season[:start])
+    later, last_host = rows[start:], {frozenset(sides): sides[0] for sides in rows[:start]}
+    all_play = len(match_counts(season[start:])) >= len(lead) - 1
+    hosts_take_turns = all(last_host.get(frozenset(sides)) == sides[1] for sides in later)
+    as_at_first = {*map(frozenset, later)} == {*map(frozenset, rows[: len(later)])}
+    a_worse_side_hosts = any(lead[home] < lead[away] for home, away in later)
+    return all_play and hosts_take_turns and (as_at_first or a_worse_side_hosts)
 
 
 def _unannounced_playoffs(season: pl.DataFrame) -> pl.DataFrame:

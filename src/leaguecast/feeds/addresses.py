@@ -2,6 +2,7 @@
 
 import datetime as dt
 import re
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urlsplit
 
@@ -44,11 +45,9 @@ def fetch_address(address: str, *, offline: bool = False) -> Path:
 
 
 def _checked(address: str) -> str:
-    try:
+    with suppress(ValueError):
         if urlsplit(address).hostname:
             return address
-    except ValueError:
-        pass
     raise LeaguecastError(f"'{address}' is no web address. Copy the whole of it.")
 
 

@@ -56,28 +56,16 @@ def season_files(
         path = folder / f"{ALL_SEASONS}{suffix}"
         return [SeasonFile("", tuple(feed.addresses()), path, due=True)]
     today = dt.date.today()
-    return [
-        SeasonFile(
-            season=label,
-            addresses=_addresses(feed, league, opening, label),
-            path=folder / f"{label}{suffix}",
-            due=today >= opening + UNDER_WAY,
-        )
-        for opening, label in _seasons(feed, league, start, today)
-        if feed.has_season(opening.year)
-    ]
+    files = []
+    for opening, label in _seasons(feed, league, start, today):
+        addresses, path = _addresses(feed, league, opening, label), folder / f"{label}{suffix}"
+        files.append(SeasonFile(label, addresses, path, due=today >= opening + UNDER_WAY))
+    return files
 
 
 def has_lineups(league: League) -> bool:
     """Whether the league has team sheets to download."""
     return bool(league.lineups and league.lineups.url)
-
-
-def is_downloaded_lineups(source: object, league: League) -> bool:
-    """Whether a source of team sheets is a file that was downloaded for this league."""
-    if league.lineups is None or not isinstance(source, str | os.PathLike):
-        return False
-    return Path(source).parent.name == folder_name(LINEUPS, league.lineups.url)
 
 
 def folder_name(name: str, url: str) -> str:
@@ -102,17 +90,10 @@ def _seasons(
     first = this_opening.year - feed.seasons + 1 if start is None else first_year(str(start))
     if first is None or first > last_opening.year:
         raise LeaguecastError(f"--start: '{start}' is no season to download. Give a past year.")
-    first = max(first, feed.first)
-    found = {
-        season_on(dt.date(year, month, 1), league)
-        for year in range(first, last_opening.year + 1)
-        for month in range(1, 13)
-    }
-    return sorted(
-        (opening, label)
-        for opening, label in found
-        if opening.year >= first and opening <= last_opening
-    )
+    years = [year for year in range(first, last_opening.year + 1) if feed.has_season(year)]
+    months = (dt.date(year, month, 1) for year in years for month in range(1, 13))
+    found = {season_on(month, league) for month in months}
+    return sorted((day, label) for day, label in found if day.year in years and day <= last_opening)
 
 
 def _addresses(feed: Feed, league: League, opening: dt.date, label: str) -> tuple[str, ...]:

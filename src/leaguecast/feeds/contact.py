@@ -28,10 +28,9 @@ def contact_for(feed_name: str, *, wanted: bool) -> str:
 
     One in the environment goes to every feed, and a remembered one only where it is `wanted`.
     """
-    if given := _for_a_header(os.environ.get(VARIABLE, "")):
+    given = _for_a_header(os.environ.get(VARIABLE, ""))
+    if given or not wanted:
         return given
-    if not wanted:
-        return ""
     file, ask = contact_file(), ask_for_contact.get()
     if file.is_file():
         return _for_a_header(file.read_text("utf-8", errors="ignore"))

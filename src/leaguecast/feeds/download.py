@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 import polars as pl
@@ -34,9 +34,7 @@ from leaguecast.reading.findings import Origin, Reading
 from leaguecast.reading.options import Options
 from leaguecast.reading.rows.typed_rows import PLACEHOLDER, read_sheets
 
-if TYPE_CHECKING:
-    from leaguecast.feeds.web import Client
-
+Get = Callable[[str], bytes]  # the reply from an address
 Keep = Callable[[bytes, SeasonFile], None]  # stores a reply, or raises a `Failure`
 FRESH = dt.timedelta(hours=1)  # a command with no file reuses a download this young
 _GO_ONLINE = "To download, leave out --offline and unset LEAGUECAST_OFFLINE."
@@ -102,15 +100,13 @@ def fetch(
     return paths
 
 
-def cached(
-    league: LeagueLike, *, start: str | int | None = None, cache: CacheFolder = None
-) -> list[Path]:
+def cached(league: LeagueLike, *, start: str | int | None = None) -> list[Path]:
     """The downloads that are already on hand, if any."""
     league = load_league(league)
     return [
         file.path
         for name in feed_names(league)
-        for file in season_files(name, league.feeds[name], league, start, cache)
+        for file in season_files(name, league.feeds[name], league, start)
         if file.path.exists()
     ]
 
@@ -147,7 +143,7 @@ def download_files(
         try:
             with closing(Client(feed, contact, folder / "retry-after")) as client:
                 while waiting:
-                    if failure := _download(client, waiting[-1], keep, feed.wants_contact):
+                    if failure := _download(client.get, waiting[-1], keep, feed.wants_contact):
                         failures[waiting[-1]] = failure
                     waiting.pop()
         except (Refused, Unreachable) as stop:
@@ -158,14 +154,12 @@ def download_files(
     return failures
 
 
-def _download(
-    client: "Client", file: SeasonFile, keep: Keep, wants_contact: bool
-) -> Failure | None:
+def _download(get: Get, file: SeasonFile, keep: Keep, wants_contact: bool) -> Failure | None:
     """Download one file. A failure that bears on the other files too is raised, not returned."""
     failure = None
     for address in file.addresses:
         try:
-            keep(client.get(address), file)
+            keep(get(address), file)
         except NotPublished as absence:
             failure = absence
         except Refused as refusal:
@@ -185,7 +179,7 @@ def _download(
 class _Contents(NamedTuple):
     matches: int
     results: int
-    dates: frozenset[dt.date]
+    seasons: set[str]
     finished: bool
 
 
@@ -194,11 +188,9 @@ def _keep_reply(body: bytes, file: SeasonFile, league: League, *, refresh: bool)
     _check_for_notice(body)
     body = _as_csv(body) if body.startswith(PARQUET_START) else body
     new = _contents(body, file, league)
-    if league.new_calendar and file.season:
-        # Two seasons may now share a year, and so an address.
-        seasons = {season_on(date, league)[1] for date in new.dates}
-        if file.season not in seasons:
-            raise NotPublished("the reply is of another season")
+    # With a new calendar, two seasons may share a year, and so an address.
+    if league.new_calendar and file.season and file.season not in new.seasons:
+        raise NotPublished("the reply is of another season")
     if file.path.exists() and not refresh:
         _check_not_shrunk(new, file, league)
     write_atomically(file.path, body)
@@ -249,16 +241,14 @@ def _contents(body: bytes, file: SeasonFile, league: League) -> _Contents:
     if not frames:
         raise Failure(_NO_MATCHES)
     rows = pl.concat(frame.select("date", "status") for frame in frames)
-    dates = frozenset(rows["date"])
+    dates = set(rows["date"])
     has_fixtures = rows["status"].is_in(["scheduled", "postponed"]).any()
     has_placeholders = any(origin.set_aside[PLACEHOLDER] for origin in reading.origins)
     patience = GIVEN_UP if has_fixtures or has_placeholders else SETTLED
-    return _Contents(
-        matches=rows.height,
-        results=int(rows["status"].is_in(["played", "awarded"]).sum()),
-        dates=dates,
-        finished=dt.date.today() - max(dates) > patience,
-    )
+    results = int(rows["status"].is_in(["played", "awarded"]).sum())
+    seasons = {season_on(date, league)[1] for date in dates}
+    finished = dt.date.today() - max(dates) > patience
+    return _Contents(rows.height, results, seasons, finished)
 
 
 def _check_not_shrunk(new: _Contents, file: SeasonFile, league: League) -> None:

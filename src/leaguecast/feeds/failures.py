@@ -11,8 +11,9 @@ from leaguecast.feeds.cache import SeasonFile
 class Failure(Exception):
     """One file could not be had. `remedy` is empty where there is nothing to do but wait."""
 
-    def __init__(self, reason: str, remedy: str = "") -> None:
+    def __init__(self, reason: str, remedy: str = "", *, wait: float = 0) -> None:
         self.reason, self.remedy = reason, remedy
+        self.wait = wait  # seconds that the server asked for
 
     def __str__(self) -> str:
         return f"{self.reason}. {self.remedy}".strip()
@@ -28,10 +29,6 @@ class Refused(Failure):
 
 class Unreachable(Failure):
     """The server should not be asked for anything more just now."""
-
-    def __init__(self, reason: str, remedy: str = "", *, wait: float = 0) -> None:
-        super().__init__(reason, remedy)
-        self.wait = wait  # seconds that it asked for
 
 
 class DownloadError(LeaguecastError):
@@ -49,15 +46,18 @@ def usable_copies(source: str, files: list[SeasonFile], failures: Failures) -> l
     """The copies on hand, unless there are none or a season between two of them is missing."""
     held = [file for file in files if file.path.exists()]
     if not held:
-        raise _nothing_on_hand(source, failures)
+        # That next season is unpublished says less than any other failure does.
+        telling = sorted(failures.values(), key=lambda failure: isinstance(failure, NotPublished))
+        cause = telling[0] if telling else Failure("it has none of these seasons")
+        problem = f"Nothing could be downloaded from {source}: {cause} There is no earlier copy."
+        advice = "" if cause.remedy else "Try again later, or give a match file."
+        raise DownloadError(problem, advice)
     first, last = files.index(held[0]), files.index(held[-1])
     skipped = []
     for place, file in enumerate(files):
-        if file not in failures:
+        if (failure := failures.get(file)) is None:
             continue
-        failure = failures[file]
-        season = file.season or "the matches"
-        problem = f"Could not download {season} from {source}: {failure}"
+        problem = f"Could not download {file.season or 'the matches'} from {source}: {failure}"
         if file in held:
             warn(f"{problem} Using the copy from {_ago(file.age)}.")
         elif isinstance(failure, NotPublished):
@@ -75,15 +75,6 @@ def usable_copies(source: str, files: list[SeasonFile], failures: Failures) -> l
             f"the last from {_ago(held[-1].age)}."
         )
     return [file.path for file in held]
-
-
-def _nothing_on_hand(source: str, failures: Failures) -> DownloadError:
-    # That next season is unpublished says less than any other failure does.
-    telling = sorted(failures.values(), key=lambda failure: isinstance(failure, NotPublished))
-    failure = telling[0] if telling else Failure("it has none of these seasons")
-    problem = f"Nothing could be downloaded from {source}: {failure}"
-    advice = "" if failure.remedy else "Try again later, or give a match file."
-    return DownloadError(f"{problem} There is no earlier copy.", advice)
 
 
 def _ago(age: dt.timedelta) -> str:

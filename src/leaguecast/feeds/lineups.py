@@ -2,6 +2,7 @@
 
 import datetime as dt
 import io
+from os import PathLike
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -10,13 +11,7 @@ import polars as pl
 
 from leaguecast.base.files import write_atomically
 from leaguecast.errors import LeaguecastError, warn
-from leaguecast.feeds.cache import (
-    LINEUPS,
-    CacheFolder,
-    SeasonFile,
-    is_downloaded_lineups,
-    season_files,
-)
+from leaguecast.feeds.cache import LINEUPS, CacheFolder, SeasonFile, folder_name, season_files
 from leaguecast.feeds.download import PARQUET_START, download_files
 from leaguecast.feeds.failures import DownloadError, Failure, NotPublished
 from leaguecast.leagues.feeds import Feed
@@ -25,8 +20,8 @@ from leaguecast.matches.matches import Matches
 from leaguecast.reading.findings import Reading
 from leaguecast.reading.lineups.read import Named, with_lineups
 from leaguecast.reading.lineups.rows import find_columns, from_parquet
+from leaguecast.reading.publishers.american import box_scores
 from leaguecast.reading.publishers.nested import NOT_THEIR_SHAPE
-from leaguecast.reading.publishers.sportsdataverse import box_scores
 from leaguecast.reading.sheets import name_of
 
 FRESH = dt.timedelta(hours=12)  # the files are large, and change a few times a week
@@ -87,6 +82,13 @@ def _keep(body: bytes, file: SeasonFile) -> None:
         file.finished_mark.touch()
 
 
+def _is_downloaded(source: object, league: League) -> bool:
+    """Whether a source of team sheets is a file that was downloaded for this league."""
+    if league.lineups is None or not isinstance(source, str | PathLike):
+        return False
+    return Path(source).parent.name == folder_name(LINEUPS, league.lineups.url)
+
+
 def _recent(download: Any, matches: Matches) -> Any:
     """A publisher's file may go back a century, which would take a second to read."""
     try:
@@ -116,7 +118,7 @@ def with_players(
     """As `with_lineups`, but keeping no problem that is found in a publisher's sheets."""
     published, own = list(within), []
     for number, source in enumerate(given, 1):
-        if is_downloaded_lineups(source, matches.league):
+        if _is_downloaded(source, matches.league):
             published.append((str(source), _recent(source, matches)))
         else:
             own.append((name_of(source, f"team sheets {number}"), source))

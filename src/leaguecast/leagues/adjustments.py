@@ -34,9 +34,8 @@ class Adjustment(Section):
     def _one_subject(self) -> Self:
         on_team = any((self.points, self.scored, self.conceded, self.place, self.lot, self.loses))
         on_match = (self.home, self.away, self.result)
-        if self.team and on_team and not any(on_match):
-            return self
-        if all(on_match) and not (self.team or on_team):
+        only_on_team = self.team and on_team and not any(on_match)
+        if only_on_team or (all(on_match) and not (self.team or on_team)):
             return self
         raise ValueError(
             "give a team with points, scored, conceded, place, lot or loses; "

@@ -92,13 +92,9 @@ def _words(member: IntEnum) -> str:
     return member.name.lower().replace("_", " ")
 
 
-def _any_of(members: type[IntEnum]) -> str:
-    return "|".join(_words(member) for member in members)
-
-
 _PATTERN = (
-    rf"(?P<own>own )?(?:(?P<scope>{_any_of(Scope)}) (?:(?P<top>\d{{1,3}}) )?)??"
-    rf"(?P<statistic>{_any_of(Statistic)})(?P<per_game> per game)?"
+    rf"(?P<own>own )?(?:(?P<scope>{'|'.join(map(_words, Scope))}) (?:(?P<top>\d{{1,3}}) )?)??"
+    rf"(?P<statistic>{'|'.join(map(_words, Statistic))})(?P<per_game> per game)?"
     r"(?:,? if (?P<tied>two|more than two))?"
 )
 

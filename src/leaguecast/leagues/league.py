@@ -161,7 +161,7 @@ class League(Calendar):
 
     def knows(self, season: str, year: int) -> bool:
         """Whether the season's rules are known. With no dated era, every season's are."""
-        dated = [era for era in self.eras if era.bounded]
+        dated = [era for era in self.eras if era.first or era.last or era.seasons]
         return not dated or any(era.covers(self._names(season, year), year) for era in dated)
 
     def rules(self, season: str, year: int) -> Rules:

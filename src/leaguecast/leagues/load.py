@@ -129,9 +129,8 @@ def _locate(parent: str, child: Path) -> Path:
     for candidate in (PRESETS / f"{parent.lower()}.toml", child.parent / parent):
         if candidate.is_file():
             return candidate
-    raise LeaguecastError(
-        f"{child}: extends: '{parent}' is no preset or file.{suggest(parent, preset_names())}"
-    )
+    hint = suggest(parent, preset_names())
+    raise LeaguecastError(f"{child}: extends: '{parent}' is no preset or file.{hint}")
 
 
 def _check(path: Path, own: dict[str, Any], rules: Any) -> None:

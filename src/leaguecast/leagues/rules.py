@@ -80,14 +80,10 @@ class Phase(Section):
         return [given[group] if isinstance(given, dict) else given for group in self.groups]
 
     @model_validator(mode="after")
-    def _names_every_group(self) -> Self:
+    def _fits_together(self) -> Self:
         for key, given in (("meetings", self.meetings), ("carry", self.carry)):
             if isinstance(given, dict) and given.keys() != self.groups.keys():
                 raise ValueError(f"'{key}' must name each group: {', '.join(self.groups)}")
-        return self
-
-    @model_validator(mode="after")
-    def _filled_from_tables(self) -> Self:
         slots = [slot for group in self.groups.values() for slot in group]
         if not all(each.place for slot in slots for each in (slot.of if slot.nth else [slot])):
             raise ValueError("fill a phase's groups with places, such as 3 or 'A 1', or with nth")
@@ -191,21 +187,16 @@ class Rules(Section):
             return given
         given = dict(given)
         if isinstance(given.get("draws"), bool):
-            given.setdefault("golden_point", 0 if given["draws"] else 1)
-            del given["draws"]
+            given.setdefault("golden_point", 0 if given.pop("draws") else 1)
         if isinstance(given.get("groups"), dict):
             given["groups"], divisions = _without_nesting(given["groups"])
             given.setdefault("divisions", divisions)
         return given
 
     @model_validator(mode="after")
-    def _walkover_is_a_win(self) -> Self:
+    def _makes_sense(self) -> Self:
         if self.walkover[0] < self.walkover[1]:
             raise ValueError("walkover gives the winner's score first, as in [3, 0]")
-        return self
-
-    @model_validator(mode="after")
-    def _each_team_once(self) -> Self:
         if twice := {team for team in self.members if self.members.count(team) > 1}:
             raise ValueError(f"{', '.join(sorted(twice))} listed more than once")
         return self
@@ -214,16 +205,13 @@ class Rules(Section):
 def _without_nesting(written: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     """Each group's teams, and each division's."""
     groups, divisions = dict(written), {}
-    for group, inside in written.items():
-        if not isinstance(inside, dict):
-            continue
+    nested = {group: inside for group, inside in written.items() if isinstance(inside, dict)}
+    for group, inside in nested.items():
         groups[group] = []
         for division, teams in inside.items():
             if not isinstance(teams, list):
                 raise ValueError(f"groups.{group}.{division} must be a list of teams")
-            shared = sum(
-                isinstance(other, dict) and division in other for other in written.values()
-            )
+            shared = sum(division in other for other in nested.values())
             divisions[f"{group} {division}" if shared > 1 else division] = teams
             groups[group] += teams
     return groups, divisions
@@ -236,10 +224,6 @@ class Era(Rules):
     last: int | None = Field(None, alias="to")
     seasons: tuple[Label, ...] = ()
     like: Label | None = None  # a season whose rules it starts from
-
-    @property
-    def bounded(self) -> bool:
-        return bool(self.first or self.last or self.seasons)
 
     def covers(self, names: set[str], year: int) -> bool:
         if self.seasons:

@@ -1,6 +1,5 @@
 """Every match table's columns, which of them are known before a match, and ways to read them."""
 
-import re
 from typing import Any
 
 import polars as pl
@@ -12,7 +11,6 @@ REGULAR = "regular"
 TEAMS = pl.col("home").append(pl.col("away")).unique()
 PAIRING = pl.col("home").hash() ^ pl.col("away").hash()  # the same at either ground
 DATED_FIXTURE = pl.format("{} {} v {}", "date", "home", "away")  # see `dated_fixture`
-_OTHER_SIDE = {"home": "away", "away": "home"}
 
 # What is known of a match before it is played. The cut-off hides every other column.
 FIXTURE_COLUMNS: dict[str, Any] = {
@@ -54,16 +52,17 @@ def with_standard_columns(frame: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+def twin(name: str) -> str:
+    """The other side's column, as `away_score` is of `home_score`."""
+    return name.replace("home", "away", 1) if "home" in name else name.replace("away", "home", 1)
+
+
 def turned_round(rows: pl.DataFrame) -> pl.DataFrame:
     """The same matches, with the home and away sides exchanged."""
-
-    def from_the_other_side(name: str) -> pl.Expr:
-        if name.endswith(("home_line", "handicap_line")):
-            return -pl.col(name)
-        twin = re.sub("home|away", lambda side: _OTHER_SIDE[side[0]], name, count=1)
-        return pl.col(twin if twin in rows.columns and name != "away_line" else name).alias(name)
-
-    return rows.select(map(from_the_other_side, rows.columns))
+    paired = [name for name in rows.columns if twin(name) in rows.columns and name != "away_line"]
+    lines = [name for name in rows.columns if name.endswith(("home_line", "handicap_line"))]
+    exchanged = {name: rows[twin(name)] for name in paired} | {name: -rows[name] for name in lines}
+    return rows.with_columns(**exchanged)
 
 
 def season_years(frame: pl.DataFrame) -> dict[str, int]:

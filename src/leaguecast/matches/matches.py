@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import polars as pl
@@ -104,9 +104,7 @@ class Matches:
     _memo: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
     @classmethod
-    def build(
-        cls, frame: pl.DataFrame, league: League, competition: str | None = None
-    ) -> "Matches":
+    def build(cls, frame: pl.DataFrame, league: League, competition: str | None = None) -> Self:
         """Index rows that are already valid. `read_matches` is the way in for users' data."""
         order = ["date", "kickoff", "home", "away", "home_score", "away_score"]
         frame = with_hosts(frame, league, competition)
@@ -261,9 +259,8 @@ class Matches:
                 if names[index] in (text, str(label)):
                     return int(index)
         first, last = self.seasons[present[0]], self.seasons[present[-1]]
-        hint = f" They run from {first} to {last}."
-        if not text[:1].isdigit():
-            hint = suggest(text, self.seasons)
+        span = f" They run from {first} to {last}."
+        hint = span if text[:1].isdigit() else suggest(text, self.seasons)
         raise LeaguecastError(f"The matches have no season '{label}'.{hint}")
 
     def rules(self, season: int) -> Rules:
@@ -326,9 +323,7 @@ class Matches:
         opening = self.day[(self.season == self.coming_season) & self._own_or_all].min()
         results = self.played & self.in_competition
         near = self.as_of is not None and opening <= day_number(self.as_of + PRE_SEASON)
-        if near or not results.any():
-            return self.coming_season
-        return int(self.season[results].max())
+        return self.coming_season if near or not results.any() else int(self.season[results].max())
 
     def regular_season(self, season: int) -> "Matches":
         """A season of the chosen competition, without its finals."""

@@ -70,11 +70,9 @@ def upcoming(matches: Matches) -> Bools:
     if last_played is None:
         return waiting
     later: Bools = waiting & (matches.day > day_number(last_played))
+    from_that_day: Bools = waiting & (matches.day >= day_number(last_played))
     day_is_over = last_played < (matches.as_of or dt.date.today())
-    if day_is_over and later.any():
-        return later
-    that_day: Bools = waiting & (matches.day == day_number(last_played))
-    return later | that_day
+    return later if day_is_over and later.any() else from_that_day
 
 
 def next_round(matches: Matches) -> Ints:
@@ -83,11 +81,10 @@ def next_round(matches: Matches) -> Ints:
     for each in season_rounds(matches, matches.coming_season):
         days = matches.day[each.rows[waiting[each.rows]]]
         on_its_own_days = (days >= day_number(each.opens)) & (days <= day_number(each.closes))
-        if not on_its_own_days.any():
-            continue
-        chosen = waiting & (matches.day < day_number(each.opens))
-        chosen[each.rows] = waiting[each.rows]
-        return np.flatnonzero(chosen)
+        if on_its_own_days.any():
+            chosen = waiting & (matches.day < day_number(each.opens))
+            chosen[each.rows] = waiting[each.rows]
+            return np.flatnonzero(chosen)
     return np.flatnonzero(waiting)
 
 

@@ -1,6 +1,6 @@
 """Files and frames become a match table, with an account of what was done.
 
-1. `formats` turns bytes into sheets of text.
+1. `sheets` turns files and frames into sheets of text.
 2. `columns` finds what each column holds, helped by an adapter from `publishers`.
 3. `rows` types the cells, and reads each row's score, status and notes.
 4. `structure` decides every row's competition, season and stage.

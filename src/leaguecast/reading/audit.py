@@ -133,9 +133,8 @@ def _placing_games(table: pl.DataFrame) -> pl.DataFrame | None:
     before, after = match_counts(table[:start]), match_counts(table[start:])
     are_level = len(set(before.values())) == 1
     most_play = len(after) >= _MOST_TEAMS * len(before)
-    if not (are_level and most_play) or max(after.values()) > _FINALS_EACH:
-        return None
-    if stages.draw_goes_on(table, start):
+    are_few = max(after.values(), default=0) <= _FINALS_EACH
+    if not (are_level and most_play and are_few) or stages.draw_goes_on(table, start):
         return None
     openers, are_alike = [], []  # the first round, and whether later rivals have done as well
     for at, (home, away) in enumerate(table["home", "away"][start:].rows()):

@@ -12,6 +12,10 @@ from leaguecast.leagues.names import words
 
 UNREADABLE = "?"
 HAS_A_DAY = r"\d\D+\d|\d\d? [A-Za-z]{3}|\d{5}"  # as in 1/3, 1 Mar and a spreadsheet's 45717
+MONTH = (
+    r"(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?"
+    r"|oct(ober)?|nov(ember)?|dec(ember)?)(?![a-z])"
+)
 NEUTRAL_GROUND = r"neutral( (venue|ground|site|court|field))?"
 _MISSING = {"", "-", "–", "—", "?", "na", "n/a", "#n/a", "nan", "nat", "null", "none"}
 _LONGEST_MISSING = max(map(len, _MISSING))

@@ -87,9 +87,7 @@ class Reading:
         origin.columns = [(heading, uses.get(at)) for at, heading in enumerate(sheet.headings)]
         self.origins.append(origin)
 
-    def rows_of(
-        self, sheet: Sheet, frame: pl.DataFrame, *, may_spill: bool = False
-    ) -> pl.DataFrame:
+    def rows_of(self, sheet: Sheet, frame: pl.DataFrame, may_spill: bool = False) -> pl.DataFrame:
         """The latest origin's rows, with `_source` and `_row`, less any that are too long."""
         frame = frame.with_columns(
             _source=pl.lit(len(self.origins) - 1, pl.Int32),

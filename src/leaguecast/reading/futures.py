@@ -1,6 +1,5 @@
 """Files of futures: what a bookmaker, or the user, expects of each team's whole season."""
 
-import calendar
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -36,9 +35,8 @@ _HEADINGS = {
 _HEADER_HINTS = {f"home_{heading}": heading for each in _HEADINGS.values() for heading in each}
 _TOTALS, _ODDS = ("wins", "points"), ("over_odds", "under_odds", "odds")
 _TRIED = 200  # cells of an unused column
-_MONTH = f"({'|'.join([*calendar.month_name[1:], *calendar.month_abbr[1:], 'sept'])})(?![a-z])"
 _LIKE = {
-    "date": rf"(?i)\d[/.-]\d\d?[/.-]\d|\d(\w\w)?[ -]?{_MONTH}|\b{_MONTH}\.?[ -]\d"
+    "date": rf"(?i)\d[/.-]\d\d?[/.-]\d|\d(\w\w)?[ -]?{cells.MONTH}|\b{cells.MONTH}\.?[ -]\d"
     r"|^(4\d{4}(\.\d+)?|20\d{6}|1\d{9})$",  # as a spreadsheet, a program and Unix count them
     "season": r"^((19|20)\d\d([-/]\d{2,4}|\.0)?)$",
 }

@@ -1,7 +1,12 @@
-"""Files and frames as sheets of text, whatever they were saved as."""
+"""Files and frames as sheets of text, from CSV and its kin, JSON, or `workbooks`."""
 
 import codecs
+import csv
+import json
 import re
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import partial
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
@@ -11,9 +16,7 @@ import polars as pl
 from leaguecast import limits
 from leaguecast.errors import LeaguecastError
 from leaguecast.matches.matches import Matches
-from leaguecast.reading.formats.delimited import from_delimited
-from leaguecast.reading.formats.json_records import from_json
-from leaguecast.reading.grid import Sheet, check_size
+from leaguecast.reading.grid import HEADER_WITHIN, NO_HEADER, Sheet, check_size, find_header
 from leaguecast.reading.options import Options
 from leaguecast.reading.publishers import from_own_format
 
@@ -26,6 +29,12 @@ _NOT_READ = {
 }
 _NULS_OF_UTF16 = 5  # in the first hundred bytes, at least
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_SEPARATORS = ",;\t|"
+_USUAL_LISTS = ("games", "matches", "results", "fixtures", "data")  # of matches, in JSON
+_DEEPEST = 3  # levels of nesting that are read
+_MOST_LISTS = 200
+
+Record = dict[str, Any]
 
 
 def name_of(source: Any, otherwise: str) -> str:
@@ -57,7 +66,7 @@ def from_path(path: Path, options: Options) -> list[Sheet]:
 
 def from_bytes(data: bytes, options: Options) -> list[Sheet]:
     if data.startswith(_WORKBOOK_STARTS):
-        from leaguecast.reading.formats.workbooks import from_workbook
+        from leaguecast.reading.workbooks import from_workbook
 
         return from_workbook(data, options)
     data = _as_utf8(data)
@@ -67,11 +76,11 @@ def from_bytes(data: bytes, options: Options) -> list[Sheet]:
     if sheet := from_own_format(data):
         return [sheet]
     if re.match(r"\{|\[\s*[{\]]", top):
-        return from_json(data.decode())
+        return _from_json(data.decode())
     for start, kind in _NOT_READ.items():
         if re.match(start, top):
             raise LeaguecastError(f"it is {kind}, which is not read. Get it as CSV or JSON.")
-    return [from_delimited(data, options.columns)]
+    return [_from_delimited(data, options.columns)]
 
 
 def decoded(data: bytes) -> str:
@@ -113,3 +122,145 @@ def from_frame(frame: Any) -> Sheet:
         for at, (_, column) in enumerate(frame.items())
     ]
     return Sheet([str(name) for name in frame.columns], pl.DataFrame(columns))
+
+
+def _from_delimited(data: bytes, chosen: Mapping[str, str]) -> Sheet:
+    """The separator is that which gives the header most known headings, or else most cells."""
+    top, found = data[:200_000].decode(errors="ignore").split("\n")[:HEADER_WITHIN], {}
+    for mark in filter("".join(top).__contains__, _SEPARATORS):
+        split = partial(csv.reader, delimiter=mark, skipinitialspace=True)
+        if best := find_header((next(split([line[:100_000]])) for line in top), chosen):
+            found[mark] = best
+    if not found:
+        raise LeaguecastError(NO_HEADER)
+    separator = max(found, key=lambda mark: (found[mark].score, len(found[mark].headings)))
+    _, line, headings = found[separator]
+    # A first line of full width keeps polars from judging the width by the data.
+    start = sum(len(each.encode()) + 1 for each in top[: line + 1])
+    body = b"\n".join([separator.encode() * len(headings), memoryview(data)[start:]])
+    above = [each.replace(separator, " ").strip('" ') for each in top[: max(line, 0)]]
+    return Sheet(headings, _grid(body, separator, len(headings), line + 2), line + 2, above=above)
+
+
+def _grid(body: bytes, separator: str, columns: int, first_row: int) -> pl.DataFrame:
+    line_count = body.count(b"\n") - body.endswith(b"\n")
+    check_size(line_count, columns)
+    if b'"' in body:  # spaces round quoted cells
+        body = re.sub(f'" +(?=[{separator}\n])'.encode(), b'"', body)
+        body = body.replace(f'{separator} "'.encode(), f'{separator}"'.encode())
+    with suppress(pl.exceptions.PolarsError):
+        grid = pl.read_csv(
+            body,
+            has_header=False,
+            separator=separator,
+            schema={str(at): pl.String for at in range(columns + 1)},
+            truncate_ragged_lines=True,
+        )[1:]
+        if grid.height >= line_count or not _has_swallowed_rows(grid, separator):
+            return grid
+    cell = f'(?:"(?:[^"]|"")*+"|[^"{separator}]*+)'
+    sound = re.compile(f"{cell}(?:[{separator}]{cell})*+")
+    lines = enumerate(body.decode().split("\n")[1:], first_row)
+    row = next((at for at, line in lines if '"' in line and not sound.fullmatch(line)), first_row)
+    raise LeaguecastError(f"row {row} has a stray quotation mark. Remove it, or close it.")
+
+
+def _has_swallowed_rows(grid: pl.DataFrame, separator: str) -> bool:
+    """Whether a quoted cell that runs over several lines holds what look like whole rows."""
+    full_row = f"\n([^\n]*[{separator}]){{{grid.width - 2}}}"
+    dated_row = f"\n[^\n]*\\d[^\n]*[{separator}]"
+    return any(column.str.contains(f"{full_row}|{dated_row}").any() for column in grid)
+
+
+def _from_json(text: str) -> list[Sheet]:
+    """A sheet for each list of matches. A nested field is headed by its path, as in `score ft`."""
+    try:
+        is_lines = re.match(r"\s*\{.*\}[ \t]*\n\s*\{", text)  # JSON Lines: an object on each
+        lines = filter(str.strip, text.split("\n"))
+        document = json.loads("[" + ",\n".join(lines) + "]" if is_lines else text)
+    except (ValueError, RecursionError) as error:
+        raise LeaguecastError(f"its JSON is damaged or cut off ({error}). Get it again.") from None
+    if isinstance(document, list):
+        return [_json_sheet(document, None, "")]
+    title = _text(document.get("name")) or ""
+    return [_json_sheet(records, name, title) for name, records in _lists(document).items()]
+
+
+def _lists(document: Record) -> dict[str | None, list[Any]]:
+    """The list with a usual name, or else the longest, and every other list that is like it."""
+    lists = {name: value for name, value in document.items() if isinstance(value, list)}
+    of_objects = {name: each for name, each in lists.items() if each and isinstance(each[0], dict)}
+    if not of_objects:
+        return {None: next((lists[name] for name in _USUAL_LISTS if name in lists), [document])}
+    usual = [name for name in _USUAL_LISTS if name in of_objects]
+    main = usual[0] if usual else max(of_objects, key=lambda name: len(of_objects[name]))
+    fields = of_objects[main][0].keys()
+    alike: dict[str | None, list[Any]] = {
+        name: records
+        for name, records in of_objects.items()
+        if 2 * len(records[0].keys() & fields) >= len(fields)
+        if re.search("(?i)date|day|time", " ".join(records[0]))
+    }
+    if len(alike) > _MOST_LISTS:
+        raise LeaguecastError(f"it has over {_MOST_LISTS} lists of matches. Join them into one.")
+    return alike if main in alike and len(alike) > 1 else {None: lists[main]}
+
+
+def _json_sheet(records: list[Any], tab: str | None, title: str) -> Sheet:
+    records = _out_of_rounds(records)
+    if not _holds_objects(records):
+        raise LeaguecastError("its JSON is not a list of matches. Give one object a match.")
+    if failure := next((record for record in records if record.get("error")), None):
+        reason = str(failure.get("message") or failure["error"])
+        raise LeaguecastError(f"it holds an error, not matches: {reason[:200]}")
+    flat = [_flatten(record) for record in records]
+    headings = list(dict.fromkeys(name for record in flat for name in record))
+    check_size(len(flat), len(headings))
+    columns = [
+        pl.Series(str(at), [record.get(name) for record in flat], pl.String)
+        for at, name in enumerate(headings)
+    ]
+    return Sheet(headings, pl.DataFrame(columns), tab=tab, above=[title], ordered=False)
+
+
+def _out_of_rounds(records: list[Any]) -> list[Any]:
+    """Where each object is a round or a day with its own list, its matches take its fields."""
+    first = records[0] if records and _holds_objects(records) else {}
+    inner = next((name for name in _USUAL_LISTS if _holds_objects(first.get(name))), None)
+    if inner is None:
+        return records
+    matches = []
+    for record in records:
+        shared = {"label" if name == "name" else name: record[name] for name in record}
+        own = shared.pop(inner, None) or []
+        matches += [shared | match for match in own] if _holds_objects(own) else [own]
+    return matches
+
+
+def _holds_objects(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(each, dict) for each in value)
+
+
+def _flatten(record: dict[str, Any], prefix: str = "", depth: int = 1) -> dict[str, str | None]:
+    flat: dict[str, str | None] = {}
+    for name, value in record.items():
+        heading = prefix + name
+        if value is None or isinstance(value, int | float):
+            flat[heading] = value if value is None else str(value)
+        elif not isinstance(value, dict):
+            flat[heading] = _text(value)
+        elif "name" in value:  # a team or a ground, perhaps with its score beside its name
+            flat[heading] = _text(value["name"])
+            flat |= {f"{heading} {part}": _text(value[part]) for part in {"score"} & value.keys()}
+        elif depth < _DEEPEST:
+            flat |= _flatten(value, f"{heading} ", depth + 1)
+    return flat
+
+
+def _text(value: Any) -> str | None:
+    """A value as a cell. A list is a score, as in `[3, 1]`."""
+    if value is None or (isinstance(value, str) and value.isascii()):
+        return value
+    if isinstance(value, list):
+        value = "-".join(str(part) for part in value if part is not None)
+    return str(value).encode(errors="replace").decode()

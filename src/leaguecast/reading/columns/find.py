@@ -11,7 +11,6 @@ from leaguecast.matches.columns import REGULAR
 from leaguecast.reading import cells
 from leaguecast.reading.columns import sides
 from leaguecast.reading.columns.sections import SECTION, fill_down
-from leaguecast.reading.columns.sides import holds_scores
 from leaguecast.reading.findings import shown
 from leaguecast.reading.grammar import labels, notes
 from leaguecast.reading.grammar.headings import (
@@ -25,7 +24,6 @@ from leaguecast.reading.grammar.headings import (
     key,
     meaning_of_words,
 )
-from leaguecast.reading.grammar.labels import FINALS
 from leaguecast.reading.grammar.score_cells import decided_in
 from leaguecast.reading.grid import ColumnMap, Sheet
 from leaguecast.reading.options import Options
@@ -53,6 +51,7 @@ _PLAYED_HEADINGS = ("complete", "completed", "finished", "is complete", "is fini
 _LATE_ROUND = re.compile("(?i)final|play.?off|post|^[qspg]f")
 _SEASON_TYPES = {"1": "pre-season", "2": "regular", "3": "playoffs", "5": "play-in"}
 _MISLEADING = {"teams", "venue", "stage", "neutral", "match_type", "overtime", "month", "winner"}
+_MISLEADING |= {"extra_time", "penalties"}
 _NO_FLAGS = ("stage", "phase")
 _MATCH_TYPES = {"l": "League", "c": "Cup", "f": "Friendly", "p": "Playoffs", "po": "Playoffs"}
 
@@ -122,10 +121,8 @@ def _assign_by_heading(columns: ColumnMap, adapter: Adapter) -> None:
     free = {columns.keys[place] for place in columns.spare()} - paired
     own = {**_settled_by_their_twins(free), **adapter.columns}
     for name in dict.fromkeys([*own, *HEADINGS]):
-        if name in columns or own.get(name) == "":
-            continue
         candidates = (own.get(name), *HEADINGS.get(name, ()))
-        if free.isdisjoint(candidates):
+        if name in columns or own.get(name) == "" or free.isdisjoint(candidates):
             continue
         places = _places(columns, next(each for each in candidates if each in free))
         if len(places) > 1:
@@ -215,9 +212,6 @@ def _require(columns: ColumnMap, names: list[str]) -> None:
     )
 
 
-_MISLEADING |= {"extra_time", "penalties"}
-
-
 def _check_contents(columns: ColumnMap, adapter: Adapter, options: Options) -> None:
     """Let go of each column whose cells are not what its heading suggests."""
     if "date" not in columns and "time" in columns:
@@ -261,7 +255,7 @@ def _fits(columns: ColumnMap, name: str, adapter: Adapter) -> bool:
         case "month":
             days = columns.sample(columns.places["date"]) if "date" in columns else []
             return bool(days) and all(re.fullmatch(r"\d\d?(\.0)?", day) for day in days)
-    return adapter is OWN if name == "winner" else holds_scores(columns, name)
+    return adapter is OWN if name == "winner" else sides.holds_scores(columns, name)
 
 
 def _reconsider(columns: ColumnMap, name: str, place: int) -> None:
@@ -335,7 +329,7 @@ def _are_statuses(columns: ColumnMap, place: int, heading: str, texts: list[str]
 def _are_rounds(texts: list[str]) -> bool:
     """Whether some cells name a knockout round, and most of the others a round or a stage."""
     others = [text for text in texts if not labels.is_clearly_knockout(text)]
-    odd = [text for text in others if labels.stage_named(text, ()) not in (REGULAR, FINALS)]
+    odd = [text for text in others if labels.stage_named(text, ()) not in (REGULAR, labels.FINALS)]
     has_finals = any(_LATE_ROUND.search(text) for text in {*texts} - {*others})
     return has_finals and 2 * len(odd) <= len(texts)
 

@@ -24,10 +24,7 @@ _MOST_HEADINGS = 5_000
 _ADDED_COLUMNS = {"name": SECTION, "round": "round", "date": "date", "season": "season"}
 _ROUND = re.compile(r"(?i)(round|rnd|rd|week|matchday|gameweek) ?\d+\b")
 _DAY = re.compile(r"(?i)(\w+,? )?(\d\d?\w* \w{3,}|\w{3,} \d\d?\w*|\d+[/.-]\d+)[ ,/.-]+\d{2,4}")
-_MONTH = re.compile(
-    r"(?i)(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?"
-    r"|oct(ober)?|nov(ember)?|dec(ember)?)( \d{2,4})?"
-)
+_MONTH = re.compile(rf"(?i){cells.MONTH}( \d{{2,4}})?")
 _SEASON = re.compile(r"(?i)(season )?(19|20)\d\d([-/]\d{2,4})?( season)?")
 _LADDER_HEADINGS = {"p", "pld", "played", "w", "won", "wins", "d", "drawn", "l", "lost", "pts"}
 

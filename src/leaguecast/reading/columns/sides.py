@@ -43,9 +43,8 @@ _LETTER_FIRST = r"(?i)^\s*([wldt])[ ,]+\d"
 def choose_score_columns(columns: ColumnMap, chosen: Mapping[str, str]) -> None:
     """Leave either `score`, or `home_score` and `away_score`, or both if they can be compared."""
     if "score" in chosen and "score" in columns:
-        for name in _SIDE_SCORES:
-            if name not in chosen:
-                columns.release(name)
+        for name in {*_SIDE_SCORES} - chosen.keys():
+            columns.release(name)
     elif "score" in columns.places:
         columns.put("score", _best_score_column(columns))
     in_one_cell = "score" in columns and holds_scores(columns, "score")
@@ -225,17 +224,16 @@ def find_team_columns(columns: ColumnMap) -> None:
         texts = columns.sample(columns.places["home"])
         if texts and all(_ground(text, "home") for text in texts):
             columns.release("home")
-    if any(name in columns for name in (*SIDES, "teams")):
-        return
     places = places_of(columns.keys, TEAM_ROW_HEADINGS)
-    if "team" in places and "opponent" not in places and "date" in columns:
+    has_sides = any(name in columns for name in (*SIDES, "teams"))
+    if has_sides or "team" not in places or "date" not in columns:
+        return
+    if "opponent" not in places:
         raise LeaguecastError(
             f"it has a row for each team, under {shown(columns.sheet.headings[places['team']])}, "
             "and no column for the opponent. Give each match one row that names both sides, or "
             "say which columns do with --column home=HEADING --column away=HEADING."
         )
-    if "opponent" not in places or "team" not in places or "date" not in columns:
-        return
     if "for" not in places or "against" not in places:
         places = {name: places[name] for name in ("team", "opponent")}
     if _ground_column(columns) is None:
@@ -254,10 +252,8 @@ def find_team_columns(columns: ColumnMap) -> None:
 
 def put_hosts_first(columns: ColumnMap) -> None:
     """Swap the sides in the rows where the first team was away."""
-    if "home" not in columns.places or names_the_host(columns):
-        return
-    place = _ground_column(columns)
-    if place is None:
+    may_be_away = "home" in columns.places and not names_the_host(columns)
+    if not may_be_away or (place := _ground_column(columns)) is None:
         return
     columns.converted[place] = "which side was at home"
     ground = cells.each_distinct(columns.at(place), lambda text: _ground(text, columns.keys[place]))
@@ -299,8 +295,10 @@ def put_winners_score_in_its_place(columns: ColumnMap) -> None:
     """Turn round a `3-1` that the first team lost, if every score has the higher number first."""
     if "home" not in columns:
         return
-    if not names_the_host(columns):
-        _name_winners_from_letters(columns)
+    if not names_the_host(columns) and (letters := _letters(columns)) is not None:
+        won, lost = letters.is_in(_WON), letters.is_in(_LOST)
+        named = pl.when(won).then(columns.cells["home"]).when(lost).then(columns.cells["away"])
+        columns.cells["winner"] = pl.select(named).to_series()
     if "winner" not in columns or "score" not in columns:
         return
     score = columns.cells["score"]
@@ -315,16 +313,8 @@ def put_winners_score_in_its_place(columns: ColumnMap) -> None:
         columns.cells["score"] = turned_round(score).zip_with(backwards, score)
 
 
-def _name_winners_from_letters(columns: ColumnMap) -> None:
-    """W and L, in a column of their own or before the score, are said of the first team."""
-    if (letters := _letters(columns)) is None:
-        return
-    home, away = pl.lit(columns.cells["home"]), pl.lit(columns.cells["away"])
-    winner = pl.when(letters.is_in(_WON)).then(home).when(letters.is_in(_LOST)).then(away)
-    columns.cells["winner"] = pl.select(winner).to_series()
-
-
 def _letters(columns: ColumnMap) -> pl.Series | None:
+    """W and L, in a column of their own or before the score, which are said of the first team."""
     if "score" in columns and columns.cells["score"].head(50).str.contains(_LETTER_FIRST).any():
         score = columns.cells["score"]
         columns.cells["score"] = score.str.replace(r"(?i)^\s*[wldt][ ,]+(\d)", "$1")

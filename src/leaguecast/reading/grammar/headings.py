@@ -6,13 +6,13 @@ Headings are compared by `key`, so letter case, spaces and punctuation never mat
 import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from itertools import product
 
 from leaguecast.errors import LeaguecastError, suggest
 from leaguecast.leagues.names import words
-from leaguecast.odds.offers import EARLY_COLUMNS, RESULT
+from leaguecast.odds.offers import EARLY_COLUMNS
 
 SIDES = ("home", "away")
-ODDS = RESULT
 OF_OTHER_FILES = {"team", "player", "first_name", "surname", "player_id", "position", "minutes"}
 OF_OTHER_FILES |= {"futures_date", "futures_season"}
 
@@ -61,12 +61,8 @@ _SIDE_WORDS = {
 
 def _sided(side: str, things: str) -> str:
     """Every way to join a side's name to a thing's, as in homescore, scorehome and hscore."""
-    names = _SIDE_WORDS[side].split()
-    return " ".join(
-        f"{name}{thing} {name}team{thing} {thing}{name}"
-        for thing in things.split()
-        for name in names
-    )
+    pairs = product(things.split(), _SIDE_WORDS[side].split())
+    return " ".join(f"{name}{thing} {name}team{thing} {thing}{name}" for thing, name in pairs)
 
 
 # For each of our columns, its usual headings, the surest first.

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from leaguecast.leagues.names import core_words, words
@@ -137,16 +137,11 @@ def read_note(text: str, home: Sequence[str], away: Sequence[str]) -> Meaning | 
     return None
 
 
-@cache  # as most files have no notes, and need not wait for this
-def _patterns() -> dict[re.Pattern[str], Meaning]:
-    return {re.compile(f"(?:match |game )?(?:{form})"): each for form, each in _FORMS.items()}
-
-
 @lru_cache(maxsize=4096)
 def _forms_of(text: str) -> list[tuple[Meaning, dict[str, str]]]:
     """Each form that a text fits, with the words that stand where it has teams."""
     spaced = " ".join(words(re.sub("[:;!]", " ", text)))
-    fits = ((meaning, pattern.fullmatch(spaced)) for pattern, meaning in _patterns().items())
+    fits = ((_FORMS[form], re.fullmatch(f"(?:match |game )?(?:{form})", spaced)) for form in _FORMS)
     return [(meaning, found.groupdict()) for meaning, found in fits if found]
 
 

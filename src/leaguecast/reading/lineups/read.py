@@ -9,7 +9,7 @@ import polars as pl
 from leaguecast.errors import LeaguecastError, suggest
 from leaguecast.leagues.names import names_among, team_names
 from leaguecast.limits import MAX_SHEET_PLAYERS
-from leaguecast.matches.lineups import SHEET_COLUMNS, Lineups, NewsItem
+from leaguecast.matches.lineups import SHEET_COLUMNS, Lineups
 from leaguecast.matches.matches import Matches
 from leaguecast.reading import cells
 from leaguecast.reading.findings import Origin, Reading, shown
@@ -49,10 +49,10 @@ def with_lineups(
     kept = frame.drop_nulls("_row").group_by("_source", past=pl.col("date") < matches.today).len()
     for source, past, count in kept.rows():  # for `check`
         reading.origins[source].statuses["played" if past else "scheduled"] = count
-    items: tuple[NewsItem, ...] = ()
     try:
         items = read_news(news, frame, others, matches) if news else ()
     except LeaguecastError as error:
+        items = ()
         reading.add("error", str(error))
     ordered = frame.select(*SHEET_COLUMNS, pl.exclude(*SHEET_COLUMNS, "^_.*$"))
     return replace(matches, lineups=Lineups(ordered, items, projected=starters.height > 0))

@@ -234,7 +234,7 @@ def _bare_name(text: str) -> str | None:
 
 
 def _position(text: str) -> str | None:
-    return (cells.label(text) or "").upper() or None
+    return cells.label(text.upper())
 
 
 def _id(text: str, layout: str) -> str | None:

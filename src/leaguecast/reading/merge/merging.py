@@ -10,17 +10,10 @@ from collections import Counter
 import polars as pl
 
 from leaguecast.leagues.league import League
-from leaguecast.matches.columns import (
-    FIXTURE_COLUMNS,
-    PAIRING,
-    REGULAR,
-    fixture,
-    teams_of,
-    turned_round,
-)
+from leaguecast.matches import columns
+from leaguecast.matches.columns import FIXTURE_COLUMNS, PAIRING, REGULAR, teams_of, twin
 from leaguecast.odds.offers import MARKET_COLUMNS, RESULT
-from leaguecast.reading.findings import Reading, Row
-from leaguecast.reading.grammar.headings import SIDES
+from leaguecast.reading.findings import Reading, Row, worded
 from leaguecast.reading.questions import alias
 from leaguecast.reading.structure.stages import ON_THE_TABLE, match_counts, season_rules
 
@@ -67,10 +60,10 @@ def merge(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
         parts = [merge(part, reading) for part in frame.partition_by("competition")]
         return pl.concat(parts, how="diagonal_relaxed")
     ranks = pl.Series([origin.rank for origin in reading.origins])
-    twins = [_twin(name) for name in frame.columns if name != "home_line"]
+    twins = [twin(name) for name in frame.columns if name != "home_line"]
     result_day = pl.col("date").filter(pl.col("status") == "played")
     frame = frame.with_columns(
-        *(pl.lit(None, frame[_twin(n)].dtype).alias(n) for n in twins if n not in frame.columns),
+        *(pl.lit(None, frame[twin(n)].dtype).alias(n) for n in twins if n not in frame.columns),
         _rank=ranks.gather(frame["_source"]),
         # The source with the later results has the newer fixtures. One with none is a new list.
         _updated=result_day.max().over("_source").to_physical().fill_null(2**30),
@@ -85,10 +78,6 @@ def merge(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
             history, rows = history.remove(related), _fold(ours, rows, reading)
         history = pl.concat([history, rows])
     return history
-
-
-def _twin(name: str) -> str:
-    return name.replace(*(SIDES if "home" in name else SIDES[::-1]), 1)
 
 
 def _fold(ours: pl.DataFrame, theirs: pl.DataFrame, reading: Reading) -> pl.DataFrame:
@@ -106,7 +95,7 @@ def _fold(ours: pl.DataFrame, theirs: pl.DataFrame, reading: Reading) -> pl.Data
 
     swap = _second_stands(a, b)
     main, other = _where(swap, b, a), _where(swap, a, b)
-    other = _where(pairs["flipped"], turned_round(other), other)
+    other = _where(pairs["flipped"], columns.turned_round(other), other)
     merged = _fill(main, other, _conflicts(main, other, reading))
     merged = merged.with_columns(round=rounds.fill_null(merged["round"]))
     return pl.concat([only_ours, merged, only_theirs])
@@ -162,8 +151,9 @@ def _conflicts(main: pl.DataFrame, other: pl.DataFrame, reading: Reading) -> pl.
 
     def message(row: Row) -> str:
         names = [reading.origins[row[key]].file for key in ("_source", "_source:b")]
+        match = worded("{match} on {date}", row)
         return (
-            f"{fixture(row)} on {row['date']} is {_score(row, '')} here, but {_score(row, ':b')} "
+            f"{match} is {_score(row, '')} here, but {_score(row, ':b')} "
             f"in {reading.place(row['_source:b'], row['_row:b'])}. Correct one, or choose with "
             f"--prefer {shlex.quote(names[0])} or --prefer {shlex.quote(names[1])}."
         )
@@ -183,7 +173,7 @@ def _score(row: Row, suffix: str) -> str:
 def _fill(main: pl.DataFrame, other: pl.DataFrame, conflict: pl.Series) -> pl.DataFrame:
     """The standing rows, with their blanks filled from the others where those can be trusted."""
     same_result = ~conflict & (main["status"] == other["status"])
-    columns = []
+    kept = []
     for column in main:
         name = column.name
         filled = column.fill_null(other[name])
@@ -194,8 +184,8 @@ def _fill(main: pl.DataFrame, other: pl.DataFrame, conflict: pl.Series) -> pl.Da
             filled = column.zip_with(keeps_own, other[name])
         elif name not in FIXTURE_COLUMNS and name != "home_line":
             filled = filled.zip_with(same_result | (other["status"] == "scheduled"), column)
-        columns.append(filled)
-    return pl.DataFrame(columns)
+        kept.append(filled)
+    return pl.DataFrame(kept)
 
 
 def _same_club_twice(

@@ -246,10 +246,7 @@ def _report_grounds(frame: pl.DataFrame, reading: Reading) -> None:
     for venue in unknown[:LISTED]:
         near = _nearest(venue, names, 80)
         line = alias("venues", near, venue) if near else f'venues.{quoted(venue)}.city = "CITY"'
-        reading.at(
-            "warning",
-            frame.filter(pl.col("venue") == venue).row(0, named=True),
-            f"unknown ground {shown(venue)}, so home advantage there may be wrong."
-            + (f" Did you mean '{near}'?" if near else "")
-            + f" Add this line to a league file:\n    {line}",
-        )
+        hint = f" Did you mean '{near}'?" if near else ""
+        doubt = f"unknown ground {shown(venue)}, so home advantage there may be wrong.{hint}"
+        row = frame.filter(venue=venue).row(0, named=True)
+        reading.at("warning", row, f"{doubt} Add this line to a league file:\n    {line}")

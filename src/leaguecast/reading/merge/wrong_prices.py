@@ -16,9 +16,8 @@ import polars as pl
 
 from leaguecast.matches.columns import fixture, teams_of
 from leaguecast.odds.chances import LEAST_BOOK, MOST_BOOK
-from leaguecast.odds.offers import early
+from leaguecast.odds.offers import RESULT, early
 from leaguecast.reading.findings import Reading, Row
-from leaguecast.reading.grammar.headings import ODDS
 
 _LEAST_BOOK_WITHOUT_DRAW = 0.45
 _LOGITS_PER_SD = 1.7  # the log odds of winning, for a lead of one SD of the margins
@@ -49,7 +48,7 @@ def without_wrong_prices(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
         favour = (pl.col("away_odds") / pl.col("home_odds")).log()
         remedy = "Swap the home and away odds, or swap their headings if all are like this"
         wrong = _judged(frame, favour, reading, "odds", remedy)
-        frame = _blanked(frame, wrong, (*ODDS, *early(ODDS), "odds_source"))
+        frame = _blanked(frame, wrong, (*RESULT, *early(RESULT), "odds_source"))
     if "home_line" in frame.columns:
         remedy = "home_line must be negative when the home side is favoured: change its sign"
         wrong = _judged(frame, _line_as_log_odds(), reading, "lines", remedy)
@@ -75,13 +74,9 @@ def _without_impossible_odds(frame: pl.DataFrame, reading: Reading) -> pl.DataFr
     least = pl.when(whole).then(LEAST_BOOK).otherwise(_LEAST_BOOK_WITHOUT_DRAW)
     books = frame.with_columns(_book=book, _wrong=~book.is_between(least, MOST_BOOK))
     wrong = books["_wrong"].fill_null(False)
-    reading.each(
-        "warning",
-        books.filter(wrong),
-        "the odds of {match} are left out, because their chances add up to {_book:.0%}. "
-        "Look for a mistyped price.",
-    )
-    return _blanked(frame, wrong, (*ODDS, "odds_source"))
+    fault = "the odds of {match} are left out, because their chances add up to {_book:.0%}."
+    reading.each("warning", books.filter(wrong), f"{fault} Look for a mistyped price.")
+    return _blanked(frame, wrong, (*RESULT, "odds_source"))
 
 
 def _line_as_log_odds() -> pl.Expr:

@@ -7,14 +7,13 @@ from leaguecast.reading.grammar.headings import key
 from leaguecast.reading.grid import Sheet
 from leaguecast.reading.publishers import american, australian, fixturedownload, nested, soccer
 from leaguecast.reading.publishers.adapter import OWN, Adapter
-from leaguecast.reading.publishers.sportsdataverse import SCHEDULE
 
 ADAPTERS = (
     australian.SQUIGGLE,
     nested.MLB,
     nested.NHL,
     nested.RUGBY_DATA,
-    SCHEDULE,
+    american.SPORTSDATAVERSE,
     fixturedownload.JSON,
     fixturedownload.CSV,
     soccer.MAIN_LEAGUES,
@@ -44,7 +43,5 @@ def recognise(sheet: Sheet) -> Adapter:
 
 def from_own_format(text: bytes) -> Sheet | None:
     """The sheet in a UTF-8 text that only its publisher's adapter can read."""
-    for adapter in ADAPTERS:
-        if adapter.from_text and (sheet := adapter.from_text(text)):
-            return sheet
-    return None
+    sheets = (adapter.from_text(text) for adapter in ADAPTERS if adapter.from_text)
+    return next(filter(None, sheets), None)

@@ -48,7 +48,7 @@ def _reader(
 
 _MLB_GAME_TYPES = ("R", "F", "D", "L", "W")  # the regular season, and each round of the playoffs
 _MLB_OVER = ("F", "O")  # as `codedGameState`. Its other states call a postponed game final
-_MLB_STAND_INS = 159  # clubs have lower ids
+_MLB_STAND_INS = 159  # clubs have lower ids than sides to be decided, such as `AL Wild Card #1`
 _MLB_OFF = {"D": "postponed", "C": "cancelled"}
 
 
@@ -62,13 +62,9 @@ def _mlb_rows(document: Record) -> Iterator[Record]:
         over = [game for game in games if game["status"]["codedGameState"] in _MLB_OVER]
         game = over[0] if over else games[-1]
         is_certain = game.get("ifNecessary") != "Y" and game["status"]["codedGameState"] != "C"
-        if over or game["gameType"] == "R" or (is_certain and not _has_mlb_stand_in(game)):
+        clubs = (game["teams"][side]["team"]["id"] < _MLB_STAND_INS for side in SIDES)
+        if over or game["gameType"] == "R" or (is_certain and all(clubs)):
             yield _mlb_row(game, bool(over))
-
-
-def _has_mlb_stand_in(game: Record) -> bool:
-    """A side that is still to be decided, such as `AL Wild Card #1` or `NYY/BOS`."""
-    return any(game["teams"][side]["team"]["id"] >= _MLB_STAND_INS for side in SIDES)
 
 
 def _mlb_row(game: Record, is_over: bool) -> Record:

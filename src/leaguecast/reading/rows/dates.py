@@ -278,8 +278,11 @@ def with_years(frame: pl.DataFrame, sheet: Sheet, reading: Reading) -> pl.DataFr
     """The frame with a year in each date, if its dates have none."""
     if "month" in frame.columns:
         whole = pl.col("date", "month").str.strip_chars().str.strip_suffix(".0")
-        frame = frame.with_columns(whole)
-        frame = frame.with_columns(date=pl.format("{} {}", "date", _month_name())).drop("month")
+        # A month's number becomes its name, so that it cannot be taken for the day.
+        number = pl.col("month").cast(pl.Int32, strict=False).clip(1, 12)
+        name = pl.date(_LEAP_YEAR, number, 1).dt.strftime("%b").fill_null(pl.col("month"))
+        frame = frame.with_columns(whole).with_columns(date=pl.format("{} {}", "date", name))
+        frame = frame.drop("month")
     texts = [cells.plain(text) for text in frame["date"].head(30).drop_nulls()]
     yearless = [text for text in texts if _YEARLESS.fullmatch(text)]
     if 2 * len(yearless) <= len(texts):
@@ -306,20 +309,13 @@ def _seasons(frame: pl.DataFrame, sheet: Sheet) -> pl.Series:
     return pl.repeat(only, len(frame), dtype=pl.String, eager=True)
 
 
-def _month_name() -> pl.Expr:
-    """A month's number as its name, so that it cannot be taken for the day."""
-    number = pl.col("month").cast(pl.Int32, strict=False)
-    return pl.date(_LEAP_YEAR, number.clip(1, 12), 1).dt.strftime("%b").fill_null(pl.col("month"))
-
-
 def _with_year(dates: pl.Series, years: pl.Series) -> pl.Series:
     day = dates.str.replace(_TIME_AT_END, "").str.replace(r"\(\w+\)", "")
     return day + " " + years.cast(pl.String) + dates.str.extract(_TIME_AT_END)
 
 
 def _days_in(dates: pl.Series, years: pl.Series, order: str | None) -> pl.Series:
-    zones = {"zone": AT_THE_GROUND, "league_zone": "UTC"}
-    return read_dates(_with_year(dates, years), None, order=order, **zones)["date"]
+    return _parse(_with_year(dates, years), order)["day"]
 
 
 def _year_of_each(

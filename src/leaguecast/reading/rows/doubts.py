@@ -7,7 +7,7 @@ from itertools import pairwise
 import polars as pl
 
 from leaguecast.errors import LeaguecastError
-from leaguecast.matches.columns import PAIRING, TEAMS, dated_fixture, fixture
+from leaguecast.matches.columns import PAIRING, TEAMS, dated_fixture, fixture, turned_round
 from leaguecast.reading import cells
 from leaguecast.reading.columns.sections import SECTION
 from leaguecast.reading.columns.sides import names_the_host
@@ -88,11 +88,9 @@ def _check_not_table_points(results: pl.DataFrame, columns: ColumnMap, options: 
     if told or not (three_for_a_win or (headed_as_points and fits_a_table)):
         return
     listed = ", ".join(f"{won}-{lost}" for won, lost in sorted(pairs, reverse=True))
-    doubt = f"its only scores are {listed}, which look like table points rather than scores"
-    raise Question(
-        f"{doubt}. Add each side's real score, or say that these are the scores.",
-        [column(**{name: heading})],
-    )
+    doubt = f"its only scores are {listed}, which look like table points rather than scores."
+    remedy = "Add each side's real score, or say that these are the scores."
+    raise Question(f"{doubt} {remedy}", [column(**{name: heading})])
 
 
 def _check_hosts_can_lose(results: pl.DataFrame, columns: ColumnMap, options: Options) -> None:
@@ -115,9 +113,8 @@ def _check_hosts_can_lose(results: pl.DataFrame, columns: ColumnMap, options: Op
 
 def _check_not_listed_for_each_team(results: pl.DataFrame) -> None:
     """A list with a row for each team has every match twice, once each way round."""
-    one_way = results.select("date", "home", "away", "home_score", "away_score")
-    other_way = one_way.select("date", home="away", away="home", home_score=_AWAY, away_score=_HOME)
-    if 2 * one_way.join(other_way, on=one_way.columns, how="semi").height > results.height:
+    rows = results.select("date", "home", "away", "home_score", "away_score")
+    if 2 * rows.join(turned_round(rows), on=rows.columns, how="semi").height > rows.height:
         raise LeaguecastError(
             "it has a row for each team, so every match is listed twice, once each way round. "
             "Keep the home sides' rows, or add a column that says H or A on each."
@@ -192,10 +189,8 @@ def _check_undivided(frame: pl.DataFrame, columns: ColumnMap, options: Options) 
             what, said = "grades or competitions", column(division=heading)
         else:
             continue
-        raise Question(
-            f"{shown(heading)} seems to divide the matches into {what}.",
-            [said, confirmation(f"{heading} is unused", "it does not")],
-        )
+        answers = [said, confirmation(f"{heading} is unused", "it does not")]
+        raise Question(f"{shown(heading)} seems to divide the matches into {what}.", answers)
 
 
 def _changes_with_no_break(frame: pl.DataFrame, label: pl.Series) -> bool:

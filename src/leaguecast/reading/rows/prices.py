@@ -6,10 +6,10 @@ from typing import cast
 
 import polars as pl
 
-from leaguecast.odds.offers import MARKET_COLUMNS
+from leaguecast.odds.offers import MARKET_COLUMNS, RESULT
 from leaguecast.reading import cells
 from leaguecast.reading.findings import Reading
-from leaguecast.reading.grammar.headings import HEADINGS, ODDS
+from leaguecast.reading.grammar.headings import HEADINGS
 from leaguecast.reading.grid import ColumnMap
 from leaguecast.reading.publishers.adapter import Adapter, Books
 
@@ -20,7 +20,7 @@ _NO_PRICE = r"(?i)^\W*(n/?a|nan|null|none|tb[acd]|off|x|0(\.0*)?)?\W*$"  # as go
 def with_prices(frame: pl.DataFrame, columns: ColumnMap, adapter: Adapter) -> pl.DataFrame:
     """The frame with a publisher's prices, and extra `home_*` and `away_*` columns, as numbers."""
     frame = _with_extra_numbers(frame, columns)
-    if offers := _offers(columns, ODDS, list(adapter.odds.values())):
+    if offers := _offers(columns, RESULT, list(adapter.odds.values())):
         books = list(adapter.odds)
         named = [offer.struct.with_fields(odds_source=pl.lit(books[at])) for at, offer in offers]
         frame = frame.with_columns(pl.coalesce(named).struct.unnest())

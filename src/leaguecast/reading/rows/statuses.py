@@ -8,9 +8,9 @@ import re
 import polars as pl
 
 from leaguecast.leagues.names import Names, core_words, team_names, words
-from leaguecast.matches.columns import DATED_FIXTURE, dated_fixture, fixture, teams_of
+from leaguecast.matches.columns import DATED_FIXTURE, dated_fixture, teams_of
 from leaguecast.reading import cells
-from leaguecast.reading.findings import FRIENDLY, LISTED, Level, Reading, Row, shown
+from leaguecast.reading.findings import FRIENDLY, LISTED, Level, Reading, Row, shown, worded
 from leaguecast.reading.grammar import notes
 from leaguecast.reading.grammar.headings import SIDES
 from leaguecast.reading.grammar.notes import LIVE, Meaning
@@ -62,12 +62,8 @@ def _with_status_words(frame: pl.DataFrame) -> pl.DataFrame:
     frame = frame.with_columns(status=known)
     if known.count() < texts.count():
         frame = frame.with_columns(_note_status=pl.when(known.is_null()).then(texts))
-    return cells.laid_over(frame, "overtime", cells.each_distinct(texts, _overtime_in))
-
-
-def _overtime_in(status: str) -> str | None:
-    found = re.search(r"(?i)\b(\d?ot|so|aet|overtime)$", status)
-    return decided_in(found[1]) if found else None
+    ending = texts.str.extract(r"(?i)\b(\d?ot|so|aet|overtime)$")  # as in Final/OT
+    return cells.laid_over(frame, "overtime", cells.each_distinct(ending, decided_in))
 
 
 def _with_notes_applied(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
@@ -197,8 +193,7 @@ def _query_withdrawals(frame: pl.DataFrame, reading: Reading) -> None:
         team, days = row["withdrawn"], (results["date"] - row["date"]).dt.total_days()
         later = results.filter(days.is_between(1, _SAME_SEASON))
         if team in later["home"] or team in later["away"]:
-            message = f"{team} play on, though this row says {shown(row['_text'])}."
-            _ask(reading, "error", row, message, [])
+            _ask(reading, "error", row, "{withdrawn} play on, though this row says", [])
 
 
 def _without_awards_to_nobody(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
@@ -206,7 +201,7 @@ def _without_awards_to_nobody(frame: pl.DataFrame, reading: Reading) -> pl.DataF
     to_nobody = (_STATUS == "awarded") & _HOME.is_null() & pl.coalesce(named).is_null()
     to_nobody &= ~pl.lit(frame.get_column("double_forfeit", default=False))
     for row in frame.filter(to_nobody).head(LISTED).iter_rows(named=True):
-        message = f"{fixture(row)} has no score or awarded_to, and says {shown(row['_text'])}."
+        message = "{match} has no score or awarded_to, and says"
         _ask(reading, "error", row, message, ["double forfeit"])
     return frame.remove(to_nobody)
 
@@ -268,6 +263,7 @@ def _query_remarks(rows: pl.DataFrame, reading: Reading, *, are_statuses: bool) 
     counts = played & pl.any_horizontal(*map(says, telling), odd_nil_all, odd_level, are_statuses)
     overdue = pl.col("date") <= pl.col("date").filter(REAL_SCORE).max()
     waits = to_come & ((overdue & says(r"\pL{2}")) | (are_statuses & ~says(r"\d")))
+    what = "status" if are_statuses else "note"
     doubts: list[tuple[Level, pl.Expr, str, list[str]]] = [
         ("error", unplayed, "has no score", ["points shared", "cancelled", "postponed"]),
         ("error", abandoned, "was abandoned with a score", ["abandoned", "result stands"]),
@@ -278,13 +274,11 @@ def _query_remarks(rows: pl.DataFrame, reading: Reading, *, are_statuses: bool) 
         asked = rows.filter(doubtful, is_remark)
         asked = asked.unique("_text", keep="first", maintain_order=True) if are_statuses else asked
         for row in asked.head(LISTED).iter_rows(named=True):
-            what = "status" if are_statuses else "note"
-            message = f"{fixture(row)} {state}, and its {what} says {shown(row['_text'])}."
-            _ask(reading, level, row, message, forms)
+            _ask(reading, level, row, f"{{match}} {state}, and its {what} says", forms)
 
 
 def _ask(reading: Reading, level: Level, row: Row, message: str, forms: list[str]) -> None:
-    """Ask which form a row's `_text` stands for."""
+    """Ask which form a row's `_text` stands for. The message leads up to that text."""
     text, teams = row["_text"], (row["home"], row["away"])
     named = [team for team in teams if {*core_words(team)} & {*words(text)}]
     if level == "error" or re.search(notes.TELLS_OF_A_FORFEIT, text):
@@ -297,4 +291,4 @@ def _ask(reading: Reading, level: Level, row: Row, message: str, forms: list[str
     answers = [answer("notes", subject, form) for form in forms]
     subject = subject if row["_is_answered"] else text
     answers.append(answer("notes", subject, notes.REMARK, "it changes nothing"))
-    reading.at(level, row, f"{message} What does that mean?", answers)
+    reading.at(level, row, f"{worded(message, row)} {shown(text)}. What does that mean?", answers)

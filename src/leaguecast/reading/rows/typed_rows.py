@@ -98,8 +98,9 @@ def _read_rows(sheet: Sheet, origin: Origin, reading: Reading) -> pl.DataFrame:
     away_first = adapter is OWN and away_score_first(columns)
     frame = with_scores(frame, reading, away_first=away_first)
     frame = with_statuses(frame, reading)
-    if "_listed_for" in frame.columns:
-        frame = _each_match_once(frame, reading)
+    if "_listed_for" in frame.columns:  # each team has a row of its own, and one of them is kept
+        again = pl.col("_listed_for") != pl.col("_listed_for").first().over(_SAME_MATCH)
+        frame = reading.set_aside(frame, again, "the other team's row").drop("_listed_for")
     check_results(frame, columns, reading)
     if adapter is OWN:
         check_columns_left_out(frame, columns, reading)
@@ -120,13 +121,9 @@ def _with_dates(
     elif headed_zone and adapter is OWN and "time_zone" not in reading.league.model_fields_set:
         league_zone = headed_zone
     zone = named_zone or league_zone
-    found = read_dates(
-        frame["date"],
-        frame.get_column("time", default=None),
-        order=reading.options.date_order,
-        zone=zone,
-        league_zone=zone if adapter.local_dates else league_zone,
-    )
+    date_zone = zone if adapter.local_dates else league_zone
+    times, order = frame.get_column("time", default=None), reading.options.date_order
+    found = read_dates(frame["date"], times, order=order, zone=zone, league_zone=date_zone)
     frame = frame.with_columns(*found["date", "kickoff", "_minutes"], _date="date")
     if "unix_time" in frame.columns:
         seconds = pl.col("unix_time").cast(pl.Float64, strict=False).cast(pl.Int64, strict=False)
@@ -185,21 +182,9 @@ def _zone_of_times(columns: ColumnMap, adapter: Adapter, reading: Reading) -> st
     return in_its_name or reading.options.time_zone or _UNKNOWN_ZONE
 
 
-def _each_match_once(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
-    """Where each team has a row of its own, keep the rows of one of them."""
-    listed_for = pl.col("_listed_for")
-    again = listed_for != listed_for.first().over(_SAME_MATCH)
-    return reading.set_aside(frame, again, "the other team's row").drop("_listed_for")
-
-
 def _with_labels(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
-    meanings = {
-        "season": _season,
-        "year": _season,
-        "round": cells.round_label,
-        "venue": _venue,
-        **dict.fromkeys(_PLAIN_LABELS, cells.label),
-    }
+    meanings = {"season": _season, "year": _season, "round": cells.round_label, "venue": _venue}
+    meanings |= dict.fromkeys(_PLAIN_LABELS, cells.label)
     frame = frame.with_columns(
         cells.each_distinct(frame[name], meaning)
         for name, meaning in meanings.items()
@@ -208,7 +193,10 @@ def _with_labels(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     if "group" in frame.columns and not frame["group"].count():
         frame = frame.drop("group")
     if "year" in frame.columns:
-        frame = _with_year_as_season(frame)
+        # A year that is only the date's own says nothing of a season that spans two.
+        is_own = frame["year"] == frame["date"].dt.year().cast(pl.String)
+        is_season = "season" not in frame.columns and not is_own.all()
+        frame = frame.rename({"year": "season"}) if is_season else frame.drop("year")
     if "golden_point" in frame.columns:
         flags = cells.each_distinct(frame["golden_point"], cells.flag)
         frame = frame.with_columns(golden_point=(flags == "True").cast(pl.Int32))
@@ -222,14 +210,6 @@ def _season(text: str) -> str | None:
 
 def _venue(text: str) -> str | None:
     return None if cells.undecided(text.strip()) else cells.label(text)
-
-
-def _with_year_as_season(frame: pl.DataFrame) -> pl.DataFrame:
-    """A year that is only the date's own says nothing of a season that spans two."""
-    own_year = frame["year"] == frame["date"].dt.year().cast(pl.String)
-    if "season" in frame.columns or own_year.all():
-        return frame.drop("year")
-    return frame.rename({"year": "season"})
 
 
 def _with_neutral(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:

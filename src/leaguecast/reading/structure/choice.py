@@ -1,7 +1,6 @@
 """Choosing one of the files' competitions, its adjustments, and which others remain as history."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import polars as pl
@@ -17,11 +16,7 @@ from leaguecast.reading.grammar import labels
 from leaguecast.reading.grammar.labels import Kind
 from leaguecast.reading.options import ALL
 from leaguecast.reading.questions import option
-from leaguecast.reading.structure.competitions import (
-    team_overlap,
-    with_cups_from_rounds,
-    with_unlabelled_placed,
-)
+from leaguecast.reading.structure.competitions import team_overlap, with_every_competition
 from leaguecast.reading.structure.seasons import latest_season
 
 _LISTED = 12  # competitions named in a message
@@ -42,12 +37,9 @@ class _Entry:
 
     name: str
     seasons: dict[str, set[str]]  # its teams in each, the earliest first
+    teams: set[str]  # in any
     matches: int
     results: int
-
-    @cached_property
-    def teams(self) -> set[str]:
-        return set().union(*self.seasons.values())
 
 
 def _entries_of(frame: pl.DataFrame) -> list[_Entry]:
@@ -56,10 +48,10 @@ def _entries_of(frame: pl.DataFrame) -> list[_Entry]:
     seasons = grouped.agg(TEAMS, pl.len(), pl.count("home_score"), pl.min("date"))
     whole = seasons.sort("date", "season").group_by("competition")
     rows = whole.agg("season", "home", pl.sum("len", "home_score")).sort("competition").rows()
-    entries = [
-        _Entry(name, dict(zip(seasons, map(set, teams), strict=True)), matches, results)
-        for name, seasons, teams, matches, results in rows
-    ]
+    entries = []
+    for name, labelled, teams, matches, results in rows:
+        by_season = dict(zip(labelled, map(set, teams), strict=True))
+        entries.append(_Entry(name, by_season, set().union(*teams), matches, results))
     return sorted(entries, key=lambda entry: -entry.matches)
 
 
@@ -68,7 +60,7 @@ def choose(frame: pl.DataFrame, reading: Reading) -> Choice | None:
     asked = reading.options.competition
     if asked == ALL:
         return Choice(frame.drop("competition"), frame.clear(), None)
-    frame = with_unlabelled_placed(with_cups_from_rounds(frame, reading.league), reading)
+    frame = with_every_competition(frame, reading)
     if frame["competition"].n_unique() == 1:
         return _the_only_one(frame, asked, reading)
     entries = _entries_of(frame)
@@ -113,10 +105,8 @@ def _record(entries: list[_Entry], reading: Reading, use: str, uses: dict[str, s
 
 def _the_only_one(frame: pl.DataFrame, asked: str | None, reading: Reading) -> Choice | None:
     name = frame["competition"][0]
-    known = [
-        name or reading.league.name,
-        *(origin.title or origin.name for origin in reading.origins),
-    ]
+    titles = [origin.title or origin.name for origin in reading.origins]
+    known = [name or reading.league.name, *titles]
     if asked and not labels.matching(asked, known) and not labels.is_own(asked, reading.league):
         held = f"are all {shown(name)}" if name else "name no competition"
         reading.add(

@@ -85,7 +85,7 @@ def _playoff_of(name: str, league: League) -> str | None:
     return None if whose == name else whose
 
 
-def with_cups_from_rounds(frame: pl.DataFrame, league: League) -> pl.DataFrame:
+def _with_cups_from_rounds(frame: pl.DataFrame, league: League) -> pl.DataFrame:
     """Move to a cup the matches whose round or stage names one, unless they are the playoffs."""
     own_rounds = {labels.plain(tie.round) for ties in league.brackets.values() for tie in ties}
     cups = [
@@ -144,9 +144,9 @@ class _Part:
     name: str | None  # its competition, once that is known
 
 
-def with_unlabelled_placed(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
+def with_every_competition(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """The frame with a competition in every row or, if there is only one, perhaps in none."""
-    frame = _with_pools(frame, reading)
+    frame = _with_pools(_with_cups_from_rounds(frame, reading.league), reading)
     named, sources = frame["competition"].n_unique(), frame["_source"].n_unique()
     is_labelled = not frame["competition"].has_nulls()
     is_plain = named == sources == 1 or (is_labelled and 1 in (named, sources))
@@ -167,15 +167,12 @@ def with_unlabelled_placed(frame: pl.DataFrame, reading: Reading) -> pl.DataFram
 def _with_pools(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """Number the pools of unlabelled teams that never meet, unless the rules expect them."""
     no_pools = frame.with_columns(_pool=pl.lit(0, pl.Int64))
-    if frame["competition"].n_unique() > 1 or any(era.groups for era in reading.league.eras):
-        return no_pools
-    pools = _pools_of(frame)
-    if pools is None:
+    are_expected = any(era.groups for era in reading.league.eras)
+    if are_expected or frame["competition"].n_unique() > 1 or (pools := _pools_of(frame)) is None:
         return no_pools
     if frame["competition"].count():  # the user said that these are one competition
-        last = frame.with_columns(_pool=pools).filter(pl.col("season") == pl.col("season").last())
         reading.once(
-            last.filter(pl.col("_pool") > 0, ON_THE_TABLE),
+            frame.filter(pools > 0, ON_THE_TABLE, season=frame["season"][-1]),
             "{home} are in a group of teams that never meet the rest, and all are on "
             "one table. To keep groups apart, list them under rules.groups in a league file.",
         )

@@ -16,12 +16,8 @@ from leaguecast.reading.grammar.headings import SIDES
 from leaguecast.reading.grammar.labels import round_number
 from leaguecast.reading.options import NEW_SEASON, SAME_SEASON, Options
 from leaguecast.reading.questions import answer
-from leaguecast.reading.structure.stages import (
-    ON_THE_TABLE,
-    all_met_equally,
-    leaders_matches,
-    match_counts,
-)
+from leaguecast.reading.structure import stages
+from leaguecast.reading.structure.stages import ON_THE_TABLE, match_counts
 
 _OVERRUN = 62  # days by which a season may run into the next one's first months
 _RESTART = 14  # days after its round 1 from which a team's next round 1 is another
@@ -55,7 +51,18 @@ def with_given_seasons(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """Make the seasons that the files give agree with one another, and with their rows' dates."""
     if not frame["season"].count():
         return frame
-    return _check_labels(_standard_labels(frame, reading.league), reading)
+    frame = _standard_labels(frame, reading.league)
+    # Where a row's date contradicts its season, one of the two is a slip.
+    spans, season = _spans(frame), pl.col("season")
+    given = cells.each_distinct(frame["season"], first_year, pl.Int32)
+    wrong = (pl.col("date").dt.year() - given).abs() > 1
+    large = spans.filter(pl.col("size") >= 10)
+    for source, label, first, _, last, _ in spans.filter(pl.col("size") == 1).head(100).rows():
+        around = (pl.col("first") <= first) & (pl.col("last") >= last) & (season != label)
+        if not large.filter(around, pl.col("_source") == source).is_empty():
+            wrong |= (season == label) & (pl.col("_source") == source)
+    message = "{match} is dated {date}, which does not fit the season {season!r}. Correct one."
+    return reading.refuse(frame, wrong, message)
 
 
 def with_every_season(frame: pl.DataFrame, reading: Reading) -> tuple[pl.DataFrame, Doubts]:
@@ -81,10 +88,8 @@ def _nearest_given(frame: pl.DataFrame) -> pl.Series:
     """For each row, the season that another source gives on the nearest day of the same block."""
     given = frame.select("date", "_block", "season").drop_nulls().unique().sort("date", "season")
     rows = frame.select("date", "_block").with_row_index().sort("date")
-    nearest = rows.join_asof(
-        given, on="date", by="_block", strategy="nearest", check_sortedness=False
-    )
-    return nearest.sort("index")["season"]
+    near = rows.join_asof(given, on="date", by="_block", strategy="nearest", check_sortedness=False)
+    return near.sort("index")["season"]
 
 
 def in_seasons_of(others: pl.DataFrame, chosen: pl.DataFrame) -> pl.DataFrame:
@@ -124,27 +129,12 @@ def _standard_labels(frame: pl.DataFrame, league: League) -> pl.DataFrame:
     earlier: list[tuple[int, str, dt.date, dt.date]] = []
     for source, label, first, middle, last, _ in _spans(frame).head(_MOST_SEASONS).rows():
         around = [name for other, name, a, b in earlier if other != source and a <= middle <= b]
-        is_new = all(label != name for _, name, _, _ in earlier)
-        earlier.append((source, around[0] if around and is_new else label, first, last))
-        if around and is_new:
-            theirs = (pl.col("_source") == source) & (pl.col("season") == label)
-            standard = pl.when(theirs).then(pl.lit(around[0])).otherwise("season")
-            frame = frame.with_columns(season=standard)
+        if around and all(label != name for _, name, _, _ in earlier):
+            theirs = (frame["_source"] == source) & frame["season"].eq_missing(label)
+            label = around[0]
+            frame = frame.with_columns(season=frame["season"].set(theirs, label))
+        earlier.append((source, label, first, last))
     return frame
-
-
-def _check_labels(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
-    """Refuse a season that its row's date contradicts: one of the two is a slip."""
-    spans, season = _spans(frame), pl.col("season")
-    given = cells.each_distinct(frame["season"], first_year, pl.Int32)
-    wrong = (pl.col("date").dt.year() - given).abs() > 1
-    large = spans.filter(pl.col("size") >= 10)
-    for source, label, first, _, last, _ in spans.filter(pl.col("size") == 1).head(100).rows():
-        around = (pl.col("first") <= first) & (pl.col("last") >= last) & (season != label)
-        if not large.filter(around, pl.col("_source") == source).is_empty():
-            wrong |= (season == label) & (pl.col("_source") == source)
-    message = "{match} is dated {date}, which does not fit the season {season!r}. Correct one."
-    return reading.refuse(frame, wrong, message)
 
 
 def _stretches(days: list[dt.date], restarts: set[dt.date]) -> list[Stretch]:
@@ -274,7 +264,7 @@ def _starts_a_season(
     may_resume = same_clubs and len(new) > 3 and ends < _NEARLY_A_YEAR + _RESTART
     if gap >= _OFF_SEASON and not may_resume:
         return True
-    had_finals = before["knockout"].any() or leaders_matches(before) is not None
+    had_finals = before["knockout"].any() or stages.leaders_matches(before) is not None
     fewer_play = len(new) < len(old) and 2 * after.height <= before.height
     may_be_finals = fewer_play or after.height <= sum(tie.games for tie in league.ties(rules))
     if same_clubs and may_be_finals and not (had_finals or rounds_restart or gap >= _OFF_SEASON):
@@ -289,7 +279,7 @@ def _starts_a_season(
     are_return_matches = met_once and same_clubs and not same_hosts
     if rounds_restart:
         return True if gap >= _BREAK and not are_return_matches else None
-    all_met = len(old) > 3 and all_met_equally(before, len(old)) and not are_return_matches
+    all_met = len(old) > 3 and stages.all_met_equally(before, len(old)) and not are_return_matches
     clubs_change = not same_clubs and before.height >= 2 * len(old)
     return None if gap >= _OFF_SEASON or clubs_change or had_finals or all_met else False
 
@@ -306,7 +296,7 @@ def _goes_on(before: pl.DataFrame, after: pl.DataFrame) -> bool:
     had = match_counts(both)
     others = [count for team, count in had.items() if team not in new]
     caught_up = bool(others) and all(had[team] == max(others) for team in new)
-    return caught_up or all_met_equally(both, len(old))
+    return caught_up or stages.all_met_equally(both, len(old))
 
 
 def with_years_checked(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
@@ -336,10 +326,8 @@ def _slipped_rows(rows: pl.DataFrame) -> list[int]:
     for start, end in pairwise([*jumps, rows.height]):
         years = round(steps[start] / _YEAR)
         whole_years = abs(steps[start] - years * _YEAR) <= 45
-        if end < rows.height:
-            comes_back = round(steps[end] / _YEAR) == -years
-        else:
-            comes_back = years * direction < 0
+        is_last = end == rows.height
+        comes_back = years * direction < 0 if is_last else round(steps[end] / _YEAR) == -years
         few = end - start <= min(40, rows.height / 3)
         # Rows that give another season, or another competition, are where they mean to be.
         labels = rows["season", "competition"]

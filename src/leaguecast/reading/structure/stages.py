@@ -10,16 +10,9 @@ from leaguecast.leagues.league import League
 from leaguecast.leagues.names import team_names
 from leaguecast.leagues.rules import Rules
 from leaguecast.leagues.seasons import first_year
-from leaguecast.matches.columns import (
-    DATED_FIXTURE,
-    PAIRING,
-    REGULAR,
-    dated_fixture,
-    fixture,
-    involving,
-)
+from leaguecast.matches.columns import DATED_FIXTURE, PAIRING, REGULAR, dated_fixture, involving
 from leaguecast.reading import cells
-from leaguecast.reading.findings import FRIENDLY, Reading, Row, shown
+from leaguecast.reading.findings import FRIENDLY, Reading, Row, shown, worded
 from leaguecast.reading.grammar import labels
 from leaguecast.reading.grammar.labels import FINALS
 from leaguecast.reading.questions import Answer, alias, answer
@@ -197,8 +190,8 @@ def _is_regular(row: Row, season: pl.DataFrame, reading: Reading) -> bool:
     if all(shares.values()):
         return all(counts[team] < (share or 0) for team, share in shares.items())
     if clear:
-        message = f"{fixture(row)} is labelled {shown(label)}, but is played in a regular round."
-        reading.at("error", row, message, _either_stage(dated_fixture(row)))
+        message = "{match} is labelled {_stage_label!r}, but is played in a regular round."
+        reading.at("error", row, worded(message, row), _either_stage(dated_fixture(row)))
     return not clear
 
 
@@ -235,9 +228,11 @@ def with_playoffs(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
 def _playoffs(season: pl.DataFrame, rules: Rules, league: League, known: bool) -> pl.DataFrame:
     """Labelled knockout rows, and those that come after the teams' full share of matches."""
     counts = match_counts(season)
-    teams, outsiders = counts.keys(), _outsiders(counts, rules)
-    count = max(len(teams - outsiders), rules.team_count or 0)
-    left = {team: rules.matches_each(team, count) or 0 for team in teams}
+    # Teams from another division have far fewer matches than the season's own.
+    fewest = sorted(counts, key=counts.__getitem__)[: len(rules.outsiders)]
+    outsiders = {team for team in fewest if 4 * counts[team] <= max(counts.values())}
+    count = max(len(counts) - len(outsiders), rules.team_count or 0)
+    left = Counter({team: rules.matches_each(team, count) or 0 for team in counts})
     rows = season.select("home", "away", "stage").rows()
     label = season["season"][0]
     for ruling in league.rulings(label, first_year(label) or 0):
@@ -246,15 +241,13 @@ def _playoffs(season: pl.DataFrame, rules: Rules, league: League, known: bool) -
             names = team_names(league)
             sides = tuple(names.get(name) or name for name in (ruling.home, ruling.away))
             if sides not in {row[:2] for row in rows}:
-                left |= {team: left[team] - 1 for team in sides if team in left}
-    over = np.zeros(len(rows), int)  # how many of a row's two sides have had their share
+                left.subtract(team for team in sides if team in left)
+    over = np.full(len(rows), 2)  # how many of a row's two sides have had their share
     for at, (home, away, stage) in enumerate(rows):
         if stage in (None, REGULAR) and outsiders.isdisjoint((home, away)):
             over[at] = (left[home] <= 0) + (left[away] <= 0)
             left[home] -= 1
             left[away] -= 1
-        else:
-            over[at] = 2
     if not known and max(left.values()) < 0:
         return season.clear()  # every team played on, so this season was simply longer
     day = season["date"].to_physical().to_numpy()
@@ -264,12 +257,6 @@ def _playoffs(season: pl.DataFrame, rules: Rules, league: League, known: bool) -
     begun = day[(over == 2) & nearly_over & season["stage"].is_null().to_numpy()]
     under_way = day > begun[1] if len(begun) > 1 else False
     return season.filter((over == 2) | ((over == 1) & after_the_rest) | under_way)
-
-
-def _outsiders(counts: Counter[str], rules: Rules) -> set[str]:
-    """The teams from another division, which have far fewer matches than the season's own."""
-    fewest = sorted(counts, key=counts.__getitem__)[: len(rules.outsiders)]
-    return {team for team in fewest if 4 * counts[team] <= max(counts.values())}
 
 
 def match_counts(rows: pl.DataFrame) -> Counter[str]:

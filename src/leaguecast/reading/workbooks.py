@@ -12,13 +12,7 @@ import polars as pl
 from leaguecast import limits
 from leaguecast.errors import LeaguecastError, suggest
 from leaguecast.reading.findings import shown
-from leaguecast.reading.grid import (
-    HEADER_WITHIN,
-    NO_HEADER,
-    Sheet,
-    check_size,
-    find_header,
-)
+from leaguecast.reading.grid import HEADER_WITHIN, NO_HEADER, Sheet, check_size, find_header
 from leaguecast.reading.options import Options
 
 _DAMAGED = "it is damaged, locked or no workbook. Save it again as .xlsx or CSV, with no password."
@@ -73,10 +67,8 @@ def _inspect(data: bytes) -> dict[int, Broken]:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             if sum(part.file_size for part in archive.infolist()) > limits.MAX_WORKBOOK_BYTES:
-                raise LeaguecastError(
-                    f"it unpacks to over the limit of {limits.MAX_WORKBOOK_BYTES >> 20} MB. "
-                    "Save the matches as CSV."
-                )
+                fault = f"it unpacks to over the limit of {limits.MAX_WORKBOOK_BYTES >> 20} MB."
+                raise LeaguecastError(f"{fault} Save the matches as CSV.")
             for name in archive.namelist():
                 content = archive.read(name)  # fails its checksum if the size was understated
                 if sheet := re.search(r"worksheets/\D*(\d*)\.xml$", name):

@@ -9,7 +9,6 @@ from .evaluation.backtest import Backtest as Backtest
 from .evaluation.backtest import backtest as backtest
 from .evaluation.betting import BettingRecord as BettingRecord
 from .evaluation.betting import backtest_bets as backtest_bets
-from .evaluation.blend import blend as blend
 from .evaluation.poisson_check import PoissonCheck as PoissonCheck
 from .evaluation.poisson_check import poisson_check as poisson_check
 from .evaluation.scores import score as score
@@ -22,6 +21,7 @@ from .evaluation.tuning import tune as tune
 from .feeds.download import fetch as fetch
 from .leagues.league import League as League
 from .leagues.load import load_league as load_league
+from .markets.prices import blend as blend
 from .markets.prices import outrights as outrights
 from .markets.prices import prices as prices
 from .matches.invented import Invented as Invented

@@ -12,7 +12,6 @@ from leaguecast.base.notebook import as_html
 from leaguecast.errors import LeaguecastError, suggest
 from leaguecast.evaluation import baselines, scores, selection
 from leaguecast.evaluation.baselines import BASE_RATES, MARKET
-from leaguecast.evaluation.blend import BLEND, blend_note
 from leaguecast.evaluation.scores import CHANCES, MEASURES, stack_by_model
 from leaguecast.evaluation.selection import ModelsLike, SeasonsLike
 from leaguecast.matches.matches import Matches
@@ -26,6 +25,7 @@ from leaguecast.models.registry import DEFAULT
 from leaguecast.numeric.arrays import Bools, Floats
 from leaguecast.odds.chances import DEFAULT_METHOD
 
+BLEND = "blend"
 _EVIDENCE = ("sheets", "shots", "odds", "futures")
 Others = ForecastSource | Sequence[ForecastSource] | Mapping[str, ForecastSource]
 
@@ -261,7 +261,7 @@ def backtest(
         margins = weights * figures[label][:, 3] + (1 - weights) * prices[rows, 3]
         figures[BLEND] = np.column_stack([chances, margins])
         rivals = {label: figures[label], "the market": prices[rows]}
-        notes.append(blend_note(figures[BLEND], rivals, weights, played, three_way))
+        notes.append(_blend_note(figures[BLEND], rivals, weights, played, three_way))
     figures |= {label: values[rows] for label, values in others.items()}
     if priced := has_forecast(prices[rows]).sum():
         figures[MARKET] = prices[rows]
@@ -280,6 +280,26 @@ def _entries(
         lacking = baselines.without(known, kind)
         entries[f"{label} without {kind}"] = models[label].without(kind), lacking
     return entries
+
+
+def _blend_note(
+    blended: Floats, rivals: dict[str, Floats], weights: Floats, played: Matches, three_way: bool
+) -> str:
+    """The model's weight, and whether the blend beat both the model and the market."""
+    margin = judging.actual_margin(played)
+    own = judging.log_loss(blended, margin, three_way)
+    verdicts = []
+    for label, figures in rivals.items():
+        _, gap, error = scores.paired_difference(own, judging.log_loss(figures, margin, three_way))
+        if gap is None or error is None or abs(gap) <= 2 * error + 1e-12:
+            verdicts.append(f"cannot be told from {label}")
+        else:
+            verdicts.append(f"beats {label}" if gap < 0 else f"loses to {label}")
+    span = " to ".join(dict.fromkeys([f"{weights.min():.0%}", f"{weights.max():.0%}"]))
+    return (
+        f"The blend gives the model a weight of {span}, fitted on earlier seasons' odds. "
+        f"By log loss, it {' and '.join(verdicts)}."
+    )
 
 
 def _kinds_of_evidence(names: str | Sequence[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""Fair odds on matches and on a season's outcomes, beside any that bookmakers offer."""
+"""Fair odds on matches and on a season's outcomes, beside or blended with bookmakers'."""
 
 import logging
 from collections.abc import Mapping, Sequence
@@ -13,6 +13,7 @@ from leaguecast.markets import board
 from leaguecast.markets.board import MARKETS, SCORE_MARKETS, Board, Selections
 from leaguecast.matches.matches import Matches
 from leaguecast.models.forecast import Forecast
+from leaguecast.models.market import market_for, market_of, model_weights, pooled
 from leaguecast.models.protocol import Fitted
 from leaguecast.models.sport import is_low_scoring
 from leaguecast.numeric.arrays import Floats
@@ -201,6 +202,54 @@ def _offered(
     is_offered = selections.line[:, ::2].repeat(2, axis=1) == line[:, np.newaxis]
     odds, chances = odds[:, selections.name], chances[:, selections.name]
     return np.where(is_offered, odds, np.nan), np.where(is_offered, chances, np.nan)
+
+
+def blend(
+    fitted: Fitted,
+    forecast: Forecast | None = None,
+    *,
+    margin: str = DEFAULT_METHOD,
+    odds_from: Matches | None = None,
+) -> pl.DataFrame:
+    """Tip matches by a blend of the model and the bookmakers' odds.
+
+    Args:
+        fitted: What `fit` gives. Its matches need odds for the fixtures, and for earlier seasons
+            if the model is to have any weight.
+        forecast: Any `fitted.forecast`. By default, the next round.
+        margin: How to take the margin out of odds: `power`, `shin` or `proportional`.
+        odds_from: Other matches in which to look up the fixtures' odds, as in `prices`.
+
+    Returns:
+        `date, season, round, home, away, venue, p_home, p_draw, p_away, model_weight, tip`. A match
+        with no odds has the model's own chances, and a weight of 1.
+
+    Examples:
+        With no earlier odds to judge the model by, the blend is the market:
+
+        >>> import leaguecast as lc
+        >>> frame = lc.invent("afl", [2025], unplayed=0.5).matches.frame
+        >>> frame = frame.with_columns(home_odds=1.9, away_odds=1.9)
+        >>> tips = lc.blend(lc.fit(lc.read_matches(frame, league="afl")))
+        >>> tips["model_weight"][0], round(tips["p_home"][0] - tips["p_away"][0], 6)
+        (0.0, 0.0)
+    """
+    forecast, known = forecast or fitted.blended(False).forecast(), fitted.matches
+    fixtures, market = forecast.fixtures, market_for(forecast, (odds_from or known).frame, margin)
+    unpriced = np.isnan(market[:, 0])
+    if unpriced.all():
+        raise LeaguecastError(
+            "None of these matches has odds to blend with. Add home_odds and away_odds to the "
+            "fixtures, and draw_odds where draws are common."
+        )
+    weights = model_weights(fitted.model, known, market_of(known, margin), fixtures.season)
+    own, weight = forecast.results(), weights[fixtures.season]
+    chances = pooled(own, market, weight)
+    chances[unpriced], weight[unpriced] = own[unpriced], 1
+    table = fixtures.frame.select("date", "season", "round", "home", "away", "venue")
+    table = table.hstack(pl.DataFrame(chances, ["p_home", "p_draw", "p_away"], orient="row"))
+    tip = pl.when(pl.col("p_home") >= pl.col("p_away")).then("home").otherwise("away")
+    return table.with_columns(model_weight=pl.Series(weight), tip=tip)
 
 
 def outrights(season: "Season", odds_format: OddsFormat = "decimal") -> pl.DataFrame:

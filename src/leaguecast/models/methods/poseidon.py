@@ -243,14 +243,11 @@ class FittedPoseidon(Fitted):
     def __init__(self, model: Poseidon, matches: Matches) -> None:
         super().__init__(model, matches)
         self.counts = _RunningCounts(matches, model.values(matches.league))
-        self.assumed = self.counts.check(self._now(1))
-
-    def _now(self, size: int) -> Ints:
-        return np.full(size, len(self.counts.day))
+        self.now = np.array([len(self.counts.day)])
+        self.assumed = self.counts.check(self.now)
 
     def ratings(self) -> pl.DataFrame:
-        teams = len(self.matches.teams)
-        form = self.counts.form(np.arange(teams), self._now(teams))
+        form = self.counts.form(np.arange(len(self.matches.teams)), self.now)
         return self.rating_frame(
             **form.columns(),
             conversion_rate=form.conversion_rate,
@@ -259,9 +256,9 @@ class FittedPoseidon(Fitted):
         )
 
     def summary(self) -> dict[str, float | str]:
-        home, away = self.counts.form(np.zeros(1, int), self._now(1)).league[:, 0].tolist()
+        home, away = self.counts.form(np.zeros(1, int), self.now).league[:, 0].tolist()
         figures: dict[str, float | str] = {"home_tries": home, "away_tries": away}
-        figures["matches"] = float(self.counts.league(self._now(1))[0, 0, 0])
+        figures["matches"] = float(self.counts.league(self.now)[0, 0, 0])
         return figures | ({"assumed": _ASSUMED} if self.assumed else {})
 
     def history(self) -> pl.DataFrame:
@@ -271,4 +268,4 @@ class FittedPoseidon(Fitted):
         return self.history_frame(**{name: (home[name], away[name]) for name in home})
 
     def distribution(self, fixtures: Matches) -> IndependentScores:
-        return self.counts.forecast(fixtures, self._now(len(fixtures)))
+        return self.counts.forecast(fixtures, self.now)

@@ -4,8 +4,13 @@ import numpy as np
 import pytest
 
 import leaguecast as lc
-from leaguecast.simulation.sample import Contest, count_runs, sample_seasons
-from leaguecast.simulation.scenarios import FEWEST_RUNS, scenarios
+from leaguecast.simulation.scenarios import (
+    FEWEST_RUNS,
+    Contest,
+    count_runs,
+    sample_seasons,
+    scenarios,
+)
 
 
 def sampled(league, runs, unplayed):

@@ -119,6 +119,11 @@ class Distribution:
         home, away = np.concatenate(best, axis=1)
         return home, away
 
+    def totals(self) -> Counts | None:
+        """Both scores added up, or None from a model that knows only margins."""
+        grid = self.scores()
+        return None if grid is None else diagonal_sums(grid, 0)
+
     def required_scores(self) -> Floats:
         """`scores`, for a use that cannot do without them."""
         if (grid := self.scores()) is None:

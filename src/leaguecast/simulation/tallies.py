@@ -200,9 +200,8 @@ def _as_bits(flags: Any) -> Ints:
 
 def _add(sums: Floats, values: Ints, weights: Floats, lowest: int = 0) -> None:
     """Add each run's weight to `sums[..., value - lowest]`, for its `values[..., run]`."""
-    if values.size:
-        rows = values.reshape(-1, len(weights))
-        _add_rows(sums.reshape(len(rows), -1), rows, weights, int(lowest))
+    rows = values.reshape(-1, len(weights))
+    _add_rows(sums.reshape(len(rows), -1), rows, weights, int(lowest))
 
 
 @kernel

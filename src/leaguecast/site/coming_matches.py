@@ -12,7 +12,7 @@ from leaguecast.leagues.league import League
 from leaguecast.matches.columns import REGULAR
 from leaguecast.matches.matches import Matches
 from leaguecast.models.forecast import Forecast
-from leaguecast.simulation.sample import LIKELY_DRAW
+from leaguecast.simulation.scenarios import LIKELY_DRAW
 from leaguecast.site.page import Values
 from leaguecast.site.ties import ShownTie
 

@@ -17,13 +17,14 @@ from leaguecast.competition.proofs.ways import Ways
 from leaguecast.leagues.brackets import Tie
 from leaguecast.leagues.rules import Outcome
 from leaguecast.numeric.arrays import Ints
-from leaguecast.simulation.sample import (
+from leaguecast.simulation.scenarios import (
     RUNS_IN_A_WORD,
     Contest,
     Sample,
+    Scenario,
     sample_seasons,
+    scenarios,
 )
-from leaguecast.simulation.scenarios import Scenario, scenarios
 from leaguecast.simulation.season import Season
 from leaguecast.site.coming_matches import ComingMatch, MatchKey
 from leaguecast.site.file_names import slugs

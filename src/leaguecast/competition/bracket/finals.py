@@ -11,7 +11,7 @@ from leaguecast.competition.bracket import knockout
 from leaguecast.competition.bracket.bracket import Bracket, Pins, final_rows
 from leaguecast.competition.bracket.knockout import LISTED, OPEN, OVER, GameScores, KnockoutPlan
 from leaguecast.competition.record.record import Record
-from leaguecast.competition.table.selection import Placing, Selector
+from leaguecast.competition.table.selection import Placing, Selector, look_up
 from leaguecast.competition.table.slots import FIRST, LOSER, SECOND, WINNER
 from leaguecast.competition.table.standings import Ranked
 from leaguecast.errors import LeaguecastError, suggest
@@ -119,9 +119,9 @@ class FinalsFollower:
         """Note who is in a draw. A look-up table may place them, and a last team places itself."""
         sources, teams = selector.best(self.places, self.slots)
         chosen = self.real.chosen[selector.outputs.start] = set(teams[:, 0].tolist())
-        if (placed := selector.looked_up(sources[:, 0])) is not None:
-            for slot, source in zip(selector.outputs, placed, strict=True):
-                self._settle(slot, self.known[selector.sources[source]])
+        if look_up(selector.lookup, sources, teams, 0, placed := np.empty_like(teams)):
+            for slot, team in zip(selector.outputs, placed[:, 0], strict=True):
+                self._settle(slot, team)
         empty = [slot for slot in selector.outputs if slot not in self.known]
         if len(empty) == 1:
             (last,) = chosen - {self.known.get(slot) for slot in selector.outputs}

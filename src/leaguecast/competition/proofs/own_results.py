@@ -86,6 +86,5 @@ class TieRace:
         tally = np.zeros((len(plan.ties), 2, 2), np.int16)
         played = GameScores(scores[0], scores[1], chances, *no_keys)
         knockout.decide(plan, games, self.seeding, slots, tally, played)
-        return (
-            None if slots[first_slot + WINNER, 0] == plan.sides[tie, side] else Counter(worse, True)
-        )
+        goes_through = slots[first_slot + WINNER, 0] == plan.sides[tie, side]
+        return None if goes_through else Counter(worse, True)

@@ -4,10 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from leaguecast.competition.table.totals import POINTS, WINS, Awards, Ledger, Scorelines
+from leaguecast.competition.table.totals import POINTS, WINS, Ledger, Scorelines, plain_points
 from leaguecast.numeric.arrays import Ints
-from leaguecast.numeric.jit import inline, kernel
-from leaguecast.numeric.simd import i16
+from leaguecast.numeric.jit import kernel
 
 NO_PAIR = 0  # the number that stands for any two teams that never meet
 
@@ -55,13 +54,6 @@ def add_up_pairs(pairs: Pairs, ledger: Ledger, scores: Scorelines, totals: Ints)
                 ours, theirs = scores.home[match], scores.away[match]
                 if ledger.sides[1, match] == team:
                     ours, theirs = theirs, ours
-                _add_match(ledger.awards, ours, theirs, points, wins)
-
-
-@inline
-def _add_match(awards: Awards, ours: Ints, theirs: Ints, points: Ints, wins: Ints) -> None:
-    win, draw, loss = i16(awards.win), i16(awards.draw), i16(awards.loss)
-    for run in range(len(points)):
-        won, lost = ours[run] > theirs[run], ours[run] < theirs[run]
-        points[run] += win if won else (loss if lost else draw)
-        wins[run] += won
+                for run in range(len(points)):
+                    points[run] += plain_points(ledger.awards, ours[run], theirs[run])
+                    wins[run] += ours[run] > theirs[run]

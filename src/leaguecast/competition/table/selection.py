@@ -81,13 +81,6 @@ class Selector:
                 "'allowed' and 'against'. Allow more groups."
             )
 
-    def looked_up(self, sources: Ints) -> Ints | None:
-        """The look-up table's order for a set of chosen sources, if it has one."""
-        if not len(self.lookup):
-            return None
-        row: Ints = self.lookup[sum(1 << source for source in sources.tolist())]
-        return row if row[0] >= 0 else None
-
 
 @inline
 def place_of(places: Ints, entrant: Any, run: int) -> Any:
@@ -139,7 +132,7 @@ def _draw(
     balls, options = np.empty(count, np.uint32), np.empty((count, count + 1), np.uint32)
     tried, used = np.empty(count + 1, np.uint32), np.empty(count + 1, np.bool_)
     for run in range(len(run_keys)):
-        if len(hat.lookup) and _look_up(hat.lookup, sources, teams, run, outputs):
+        if look_up(hat.lookup, sources, teams, run, outputs):
             continue
         for ball in range(count):
             other = np.uint64(np.int64(bits(run_keys[run], draw_keys[ball])) * (ball + 1) >> 32)
@@ -195,11 +188,12 @@ def _first_fit(options: Ints, tried: Ints, used: Bools) -> bool:
 
 
 @inline
-def _look_up(lookup: Ints, sources: Ints, teams: Ints, run: int, outputs: Ints) -> bool:
+def look_up(lookup: Ints, sources: Ints, teams: Ints, run: int, outputs: Ints) -> bool:
+    """Place one run's teams in `outputs`, if the table has an order for their set of sources."""
     chosen = 0
-    for rank in range(len(sources)):
-        chosen |= 1 << sources[rank, run]
-    if lookup[chosen, 0] < 0:
+    for rank in range(len(sources) if len(lookup) else 0):
+        chosen |= 1 << int(sources[rank, run])
+    if not len(lookup) or lookup[chosen, 0] < 0:
         return False
     for number in range(len(outputs)):
         for rank in range(len(sources)):

@@ -66,9 +66,6 @@ class Ranked:
         """POINTS and WINS at the end of the first phase."""
         return [*self.earlier_totals, self.totals][0]
 
-    def placings(self, table: int) -> Placings:
-        return Placings(self.places[table], self.orders[table], self.split_by[table])
-
 
 class Standings:
     """Ranks the teams, given scores for the matches `to_play`.
@@ -203,7 +200,8 @@ class Standings:
             ordering, rivals = self.orderings[index], self._rivals[index]
             block = BlockTotals(ledger, scores, totals, tables.counted[index])
             lots = Lots(run_keys, team_keys, both_ways * (1 + (index == tables.first_phase[0])))
-            rank_table(ordering, rivals, keys, block, structure, lots, ranked.placings(index))
+            placings = Placings(places[index], orders[index], split_by[index])
+            rank_table(ordering, rivals, keys, block, structure, lots, placings)
 
         withdrawn = self.withdrawn[:, np.newaxis].astype(np.int32)
         keys_by_order: dict[bytes, SortKeys] = {}  # which tables often share

@@ -177,9 +177,9 @@ def _own_first(home: Any, away: Any, ground: int) -> tuple[Any, Any]:
 
 @inline
 def _match_points(ledger: Ledger, scores: Scorelines, cell: Any, lead: int, ground: int) -> Any:
-    points = plain_points(ledger.awards, lead)
+    points = plain_points(ledger.awards, lead, 0)
     if len(scores.kinds):
-        points += overtime_points(ledger.awards, lead, scores.kinds[cell])
+        points += overtime_points(ledger.awards, lead, 0, scores.kinds[cell])
     if len(scores.home_tries):
         ours, theirs = _own_first(scores.home_tries[cell], scores.away_tries[cell], ground)
         points += bonus_points(ledger.awards, lead, 0, ours, theirs)

@@ -165,7 +165,8 @@ def add_up(ledger: Ledger, scores: Scorelines, rows: int) -> Ints:
     if most_threes * max(_add_results(ledger, scores, sums, totals), 3) > np.iinfo(np.uint16).max:
         _add_results(ledger, scores, sums.astype(np.uint32), totals)
     if len(scores.kinds):
-        _add_overtime(ledger, scores, totals)
+        fits = 3 * most_threes * (int(np.ptp(ledger.awards.extremes())) + 1) < 2**15
+        _add_overtime(ledger, scores, sums.view(np.int16) if fits else sums.astype(int), totals)
     if len(scores.home_tries):
         _add_bonuses(ledger, scores, totals)
     return totals
@@ -176,14 +177,11 @@ def result_points(results: TableResults, awards: Awards) -> tuple[Ints, Ints]:
     result = results.result
     points = np.select([result == WON, result == DREW], [awards.win, awards.draw], awards.loss)
     points[results.awarded[:, np.newaxis] & (result == LOST)] = awards.forfeit
-    bonuses = np.zeros_like(points)
-    if awards.depend_on_overtime() or awards.have_bonuses():
-        lead = results.scores - results.scores[:, ::-1]
-        lead = np.where(lead == 0, result, lead)  # a shoot-out may be left out of the score
-        overtime = np.zeros_like(points)
-        _extra_points(awards, lead, results.kind.astype(np.int64), results.tries, overtime, bonuses)
-        points += overtime
-        bonuses[results.awarded] = 0
+    lead = results.scores - results.scores[:, ::-1]
+    lead = np.where(lead == 0, result, lead)  # a shoot-out may be left out of the score
+    points += overtime_points(awards, lead, 0, results.kind[:, np.newaxis])
+    bonuses = bonus_points(awards, lead, 0, results.tries, results.tries[:, ::-1])
+    bonuses[results.awarded] = 0
     return points, bonuses
 
 
@@ -205,19 +203,18 @@ def _pair_totals(results: TableResults, teams: int, awards: Awards) -> Ints:
 
 
 @inline
-def plain_points(awards: Awards, lead: Any) -> Any:
-    if lead > 0:
-        return awards.win
-    return awards.draw if lead == 0 else awards.loss
+def plain_points(awards: Awards, score: Any, their_score: Any) -> Any:
+    win, draw, loss = i16(awards.win), i16(awards.draw), i16(awards.loss)
+    return win if score > their_score else (loss if score < their_score else draw)
 
 
 @inline
-def overtime_points(awards: Awards, lead: Any, kind: Any) -> Any:
+def overtime_points(awards: Awards, score: Any, their_score: Any, kind: Any) -> Any:
     """What a side gains or loses by the match's having gone past regulation time."""
-    after_overtime = awards.overtime_win if lead > 0 else awards.overtime_loss
-    after_shootout = awards.shootout_win if lead > 0 else awards.shootout_loss
-    points = after_overtime if kind == OVERTIME else after_shootout
-    return points if (kind != REGULATION) & (lead != 0) else i32(0)
+    won, lost = score > their_score, score < their_score
+    after_overtime = won * awards.overtime_win + lost * awards.overtime_loss
+    after_shootout = won * awards.shootout_win + lost * awards.shootout_loss
+    return (kind == OVERTIME) * after_overtime + (kind == SHOOTOUT) * after_shootout
 
 
 @inline
@@ -289,33 +286,6 @@ def _count_higher(ours: Any, theirs: Any) -> Any:
     return (ours[0] > theirs[0]) + (ours[1] > theirs[1]) + (ours[2] > theirs[2])
 
 
-@kernel
-def _add_overtime(ledger: Ledger, scores: Scorelines, totals: Ints) -> None:
-    """Add the points for overtime, and count the wins that came sooner."""
-    sums = np.empty((4, totals.shape[2]), np.uint16)
-    for team in range(totals.shape[1]):
-        sums.fill(0)
-        for entry in range(ledger.team_starts[team], ledger.team_starts[team + 1]):
-            match = ledger.team_matches[entry]
-            own, other = scores.home[match], scores.away[match]
-            if ledger.sides[1, match] == team:
-                own, other = other, own
-            _sum_kinds(own, other, scores.kinds[match], sums)
-        _write_overtime(ledger, team, sums, totals)
-
-
-@inline
-def _sum_kinds(own: Ints, other: Ints, kinds: Ints, sums: Ints) -> None:
-    late_wins, late_losses, shootout_wins, shootout_losses = sums[0], sums[1], sums[2], sums[3]
-    for run in range(len(own)):
-        won, lost, kind = own[run] > other[run], own[run] < other[run], kinds[run]
-        late, shootout = i16(kind == OVERTIME), i16(kind == SHOOTOUT)
-        late_wins[run] += late if won else i16(0)
-        late_losses[run] += late if lost else i16(0)
-        shootout_wins[run] += shootout if won else i16(0)
-        shootout_losses[run] += shootout if lost else i16(0)
-
-
 @inline
 def _write_totals(ledger: Ledger, team: int, sums: Ints, totals: Ints) -> None:
     awards, matches = ledger.awards, ledger.team_starts[team + 1] - ledger.team_starts[team]
@@ -330,26 +300,24 @@ def _write_totals(ledger: Ledger, team: int, sums: Ints, totals: Ints) -> None:
             total[run] = earlier + summed[run]
 
 
-@inline
-def _write_overtime(ledger: Ledger, team: int, sums: Ints, totals: Ints) -> None:
-    awards, points, wins = ledger.awards, totals[POINTS, team], totals[WINS, team]
-    late_wins, late_losses, shootout_wins, shootout_losses = sums[0], sums[1], sums[2], sums[3]
-    for run in range(len(points)):
-        points[run] += (
-            i32(late_wins[run]) * awards.overtime_win
-            + i32(late_losses[run]) * awards.overtime_loss
-            + i32(shootout_wins[run]) * awards.shootout_win
-            + i32(shootout_losses[run]) * awards.shootout_loss
-        )
-    earlier_wins = ledger.so_far[WINS, team]
-    if len(totals) > REGULATION_WINS:
-        total = totals[REGULATION_WINS, team]
-        for run in range(len(total)):
-            total[run] += wins[run] - earlier_wins - late_wins[run] - shootout_wins[run]
-    if len(totals) > WINS_WITHOUT_SHOOTOUTS:
-        total = totals[WINS_WITHOUT_SHOOTOUTS, team]
-        for run in range(len(total)):
-            total[run] += wins[run] - earlier_wins - shootout_wins[run]
+@kernel
+def _add_overtime(ledger: Ledger, scores: Scorelines, sums: Ints, totals: Ints) -> None:
+    """Add the points for overtime, and the wins that came sooner. `sums` holds one team's."""
+    points, in_regulation, before_shootouts = sums[0], sums[1], sums[2]
+    for team in range(totals.shape[1]):
+        sums.fill(0)
+        for match in ledger.team_matches[ledger.team_starts[team] : ledger.team_starts[team + 1]]:
+            own, other, kinds = scores.home[match], scores.away[match], scores.kinds[match]
+            if ledger.sides[1, match] == team:
+                own, other = other, own
+            for run in range(len(own)):
+                ours, theirs, kind = own[run], other[run], kinds[run]
+                points[run] += overtime_points(ledger.awards, ours, theirs, kind)
+                in_regulation[run] += (ours > theirs) & (kind == REGULATION)
+                before_shootouts[run] += (ours > theirs) & (kind != SHOOTOUT)
+        for index, row in enumerate((POINTS, REGULATION_WINS, WINS_WITHOUT_SHOOTOUTS)):
+            for run in range(totals.shape[2] if row < len(totals) else 0):
+                totals[row, team, run] += sums[index, run]
 
 
 @kernel
@@ -357,8 +325,7 @@ def _add_bonuses(ledger: Ledger, scores: Scorelines, totals: Ints) -> None:
     awards, runs = ledger.awards, totals.shape[2]
     for team in range(totals.shape[1]):
         points = totals[POINTS, team]
-        for entry in range(ledger.team_starts[team], ledger.team_starts[team + 1]):
-            match = ledger.team_matches[entry]
+        for match in ledger.team_matches[ledger.team_starts[team] : ledger.team_starts[team + 1]]:
             own, other = scores.home[match], scores.away[match]
             ours, theirs = scores.home_tries[match], scores.away_tries[match]
             if ledger.sides[1, match] == team:
@@ -373,15 +340,3 @@ def _add_bonuses(ledger: Ledger, scores: Scorelines, totals: Ints) -> None:
                 difference = totals[TRY_DIFFERENCE, team]
                 for run in range(runs):
                     difference[run] += ours[run] - theirs[run]
-
-
-@kernel
-def _extra_points(
-    awards: Awards, lead: Ints, kind: Ints, tries: Ints, overtime: Ints, bonuses: Ints
-) -> None:
-    """Fill in `overtime` and `bonuses[match, side]` for real results."""
-    for match in range(len(lead)):
-        for side in range(2):
-            ours, theirs = tries[match, side], tries[match, 1 - side]
-            overtime[match, side] = overtime_points(awards, lead[match, side], kind[match])
-            bonuses[match, side] = bonus_points(awards, lead[match, side], 0, ours, theirs)

@@ -53,7 +53,7 @@ FOR_THE_AFL: dict[str, Call] = {
     "backtest-seasons --from 2023 --to 2024": lambda matches, _: lc.backtest_seasons(
         matches, ["kalman"], RECENT
     ),
-    "chart history --out history.svg": lambda matches, _: lc.charts.rating_lines(lc.fit(matches)),
+    "chart history --out history.svg": lambda matches, _: lc.charts.history(lc.fit(matches)),
 }
 WITH_ODDS: dict[str, Call] = {
     "prices --all --format csv": lambda matches, _: lc.prices(lc.fit(matches).forecast(all=True)),

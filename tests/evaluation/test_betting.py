@@ -2,6 +2,7 @@ import datetime as dt
 import json
 from xml.etree import ElementTree
 
+import invented_sheets
 import numpy as np
 import polars as pl
 import pytest
@@ -103,6 +104,37 @@ def test_early_prices_are_bet_on_what_was_known_when_they_were_taken(league):
     for as_late_as, same in [(friday, True), (friday + dt.timedelta(days=7), False)]:
         first, second = (each.filter(pl.col("placed") <= as_late_as) for each in (bets, others))
         assert (first["p_win"].to_list() == pytest.approx(second["p_win"].to_list())) is same
+
+
+def assert_bets_are_the_forecasts_of_their_days(results, sheets, season):
+    """Each as a bettor would have made it, from files that stop on the day before."""
+    priced = results.with_columns(early_home_odds=1.99, early_away_odds=1.99)
+    bets = lc.backtest_bets(lc.read_matches(priced, lineups=sheets), seasons=season).bets
+    assert len(bets) > 20
+    for bet in bets.gather_every(len(bets) // 6).to_dicts():
+        earlier = None if sheets is None else sheets.filter(pl.col("date") < bet["placed"])
+        fitted = lc.fit(lc.read_matches(priced, lineups=earlier), as_of=bet["placed"])
+        tip = fitted.predict(all=True).filter(date=bet["date"], home=bet["home"])
+        own = tip[f"p_{bet['selection']}"].item() + tip["p_draw"].item() / 2
+        assert bet["p_win"] + bet["p_push"] / 2 == pytest.approx(own, abs=1e-6)
+
+
+@pytest.mark.filterwarnings("ignore:.*declares no format")
+@pytest.mark.parametrize("days_earlier", [0, 1], ids=["on Saturdays", "on the pricing day"])
+def test_early_bets_learn_from_earlier_team_sheets_alone(days_earlier):
+    made, moved = invented_sheets.league(unplayed_rounds=0), pl.col("date")
+    moved -= pl.duration(days=moved.dt.weekday() - 6 + days_earlier)
+    results, sheets = (frame.with_columns(moved) for frame in (made.matches, made.sheets))
+    assert_bets_are_the_forecasts_of_their_days(results, sheets, 2025)
+
+
+@pytest.mark.filterwarnings("ignore:.*declares no format")
+def test_early_bets_know_who_plays_back_to_back():
+    frame = lc.invent("nba", [2023, 2024]).matches.frame
+    results = frame.select("date", "home", "away", "home_score", "away_score")
+    days = pl.Series(np.random.default_rng(0).integers(0, 3, len(results)))  # rounds: 3 apart
+    results = results.with_columns(pl.col("date") + pl.duration(days=days))
+    assert_bets_are_the_forecasts_of_their_days(results, None, 2024)
 
 
 def test_closing_value_is_the_edge_by_the_closing_odds(league):

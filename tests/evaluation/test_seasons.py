@@ -1,6 +1,7 @@
 import io
 from concurrent.futures import ThreadPoolExecutor
 
+import invented_sheets
 import numpy as np
 import polars as pl
 import pytest
@@ -127,3 +128,15 @@ def test_the_command_skips_an_unfinished_season_and_says_so(cli, epl, tmp_path):
     for options, message in ((["--from", 2025], "unfinished"), (["--played", 50], "such as 0.5")):
         done = cli(*command, *options)
         assert done.code == 2 and message in done.err
+
+
+@pytest.mark.filterwarnings("ignore:.*declares no format")
+def test_past_seasons_see_dated_news_but_not_todays():
+    made, news = invented_sheets.league(), f"{invented_sheets.name(0, 0)} out for the season"
+
+    def teams(news):
+        matches = lc.read_matches(made.matches, lineups=made.sheets, news=news)
+        return lc.backtest_seasons(matches, seasons=2023, played=[0.5], runs=500).teams
+
+    assert_frame_equal(teams(news), teams(None))
+    assert not teams(f"2023-05-01 {news}").equals(teams(None))

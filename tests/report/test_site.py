@@ -226,8 +226,10 @@ def test_a_teams_results_include_awards_and_shoot_outs(tmp_path):
         "2025-03-01,Lion,Swan,1,0,,\n"
         "2025-03-08,Swan,Lion,,,Swan,\n"
         "2025-03-15,Lion,Swan,2,2,,Swan\n"
+        "2025-03-22,Lion,Swan,3,2,,Lion\n"
     )
     files = lc.render_site(lc.fit(lc.read_matches(file, league="soccer")))
     swan, lion = (text(files[f"teams/{name}.html"]) for name in ("swan", "lion"))
     assert re.search("Drew, won shoot-out 2–2 .* Awarded win 1 Mar .* Lost 0–1", swan)
     assert re.search("Drew, lost shoot-out 2–2 .* Awarded loss 1 Mar .* Won 1–0", lion)
+    assert "Won after a shoot-out 3–2" in lion and "Lost after a shoot-out 2–3" in swan

@@ -1,8 +1,9 @@
 """Betting backtests: what backing a model's edges at bookmakers' prices would have returned."""
 
+import datetime as dt
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 import numpy as np
 import polars as pl
@@ -16,11 +17,12 @@ from leaguecast.markets import board
 from leaguecast.markets.board import Selections
 from leaguecast.markets.prices import markets_named
 from leaguecast.matches.matches import Matches
-from leaguecast.models.distributions import Counts
-from leaguecast.models.features import runs_of_equals
+from leaguecast.models.distributions import Counts, Distribution
+from leaguecast.models.features import by_day, runs_of_equals, sides_of
 from leaguecast.models.forecast import Forecast
 from leaguecast.models.judging import actual_scores
 from leaguecast.models.parameters import ParamsLike
+from leaguecast.models.protocol import Model, refitted
 from leaguecast.models.registry import DEFAULT, ModelLike, make_model
 from leaguecast.numeric.arrays import Bools, Floats, Ints
 from leaguecast.odds import settlement
@@ -199,6 +201,8 @@ def backtest_bets(
     chosen, made = selection.choose_seasons(matches, seasons), make_model(model, params)
     matches = matches.take(matches.season <= max(chosen))
     rows = np.flatnonzero(selection.choose_rows(matches, chosen, None) & made.covers(matches))
+    priced = [each for each in chosen if has_prices(matches.frame.filter(matches.season == each))]
+    rows = rows[np.isin(matches.season[rows], priced)]
     frame = matches.frame[rows]
     if not has_prices(frame):
         raise LeaguecastError(
@@ -208,9 +212,11 @@ def backtest_bets(
     prefix = EARLY if mostly_has_early_prices(frame) and not closing else ""
     days_ahead = bool(prefix) or _has_prematch_odds(frame)
     # A file of forecasts finds its matches by date, and was made when it was made.
-    known = _on_pricing_days(matches) if days_ahead and not made.from_file else matches
-    forecast = Forecast(matches.take(rows), made.walk(known, rows), matches)
-    placed = known.frame["date"][rows]
+    if days_ahead and not made.from_file:
+        placed, distribution = _forecast_on_pricing_days(made, matches, rows)
+    else:
+        placed, distribution = frame["date"], made.walk(matches, rows)
+    forecast = Forecast(matches.take(rows), distribution, matches)
     offers, notes = _offers_to_bet_at(forecast, _wanted(markets, forecast), prefix)
     bets = _best_bets(forecast, placed, offers, bool(prefix), margin)
     bets = bets.filter(pl.col("edge") > min_edge + 1e-9)  # rounding is no edge
@@ -249,15 +255,28 @@ def _has_prematch_odds(frame: pl.DataFrame) -> bool:
     return "odds_source" in frame.columns and frame["odds_source"].str.ends_with("prematch").any()
 
 
-def _on_pricing_days(matches: Matches) -> Matches:
-    """Each match moved back to the Tuesday or Friday on which its early prices were taken.
+def _forecast_on_pricing_days(
+    model: Model, matches: Matches, rows: Ints
+) -> tuple[pl.Series, Distribution]:
+    """The Tuesday or Friday on which each row's early prices were taken, and its forecast then.
 
-    Models forecast from earlier days alone, so none then sees a result that those prices did not.
+    Moving every match back to that day lets a model walk in one pass. But that would part matches
+    from their team sheets, and hide those played back to back, so such leagues are refitted.
     """
     weekday = pl.col("date").dt.weekday()  # Monday is 1
     since_tuesday, since_friday = (weekday + 5) % 7, (weekday + 2) % 7
     pricing_day = pl.col("date") - pl.duration(days=pl.min_horizontal(since_tuesday, since_friday))
-    return matches.with_rows(matches.frame.with_columns(date=pricing_day))
+    moved = matches.with_rows(matches.frame.with_columns(date=pricing_day))
+    placed, team_days = moved.frame["date"][rows], by_day(sides_of(matches), matches.day)
+    if matches.lineups or np.isin(team_days + 1, team_days).any():
+        return placed, refitted(model, matches.take(rows), placed, partial(_known_early, matches))
+    return placed, model.walk(moved, rows)
+
+
+def _known_early(matches: Matches, date: dt.date) -> Matches:
+    """What was known on a morning, less that day's team sheets, which come later, and news."""
+    known, yesterday = matches.before(date), date - dt.timedelta(days=1)
+    return replace(known, lineups=known.lineups and known.lineups.through(yesterday))
 
 
 def _offers_to_bet_at(

@@ -3,7 +3,7 @@
 import datetime as dt
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 from typing import Any, Literal
@@ -159,6 +159,9 @@ def backtest_seasons(
     undated = pl.col("season").is_null() & pl.col("date").is_null()
     if len(chosen) > 1 and matches.futures is not None and matches.futures.filter(undated).height:
         raise LeaguecastError("To score several seasons, give the futures a season or a date.")
+    if matches.lineups:  # undated news is today's, which nobody knew of then
+        dated = tuple(item for item in matches.lineups.news if item.given)
+        matches = replace(matches, lineups=replace(matches.lineups, news=dated))
     endings, notes = _endings(matches, chosen)
     modes = (False, True) if cold == "both" else (bool(cold),)
     options: dict[str, Any] = {"workers": workers, "executor": executor, "proofs": False}

@@ -3,7 +3,7 @@
 import datetime as dt
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from functools import cached_property
 from typing import Any, ClassVar, Self
@@ -159,12 +159,18 @@ class Model(ABC):
 
         This refits before every match day. A model that can do it in one pass overrides it.
         """
-        days = []
-        for today in runs_of_equals(matches.day[rows]):
-            known = matches.before(matches.frame["date"][int(rows[today[0]])])
-            fixtures = matches.take(rows[today]).unplayed()
-            days.append(checked_distribution(self.fit(known).distribution(fixtures), fixtures))
-        return days[0].followed_by(days[1:])
+        return refitted(self, matches.take(rows), matches.frame["date"][rows], matches.before)
+
+
+def refitted(
+    model: Model, matches: Matches, dates: pl.Series, known_on: Callable[[dt.date], Matches]
+) -> Distribution:
+    """The forecast of each match, from a fit to what was known on the date given for it."""
+    days = []
+    for today in runs_of_equals(dates.to_physical().to_numpy()):
+        fitted, fixtures = model.fit(known_on(dates[int(today[0])])), matches.take(today).unplayed()
+        days.append(checked_distribution(fitted.distribution(fixtures), fixtures))
+    return days[0].followed_by(days[1:])
 
 
 class Fitted(ABC):

@@ -67,7 +67,9 @@ def _verdict(match: Values, team: str) -> Values:
     if winner is None:
         return {"verdict": "Drew", "result": "drew"}
     verdict = "Drew" if match["home_score"] == match["away_score"] else result.capitalize()
-    if match["shootout_winner"]:  # after a second leg, the match itself need not be level
+    if match["shootout_winner"] == winner and verdict != "Drew":  # the score may have its one goal
+        verdict += " after a shoot-out"
+    elif match["shootout_winner"]:  # after a second leg, the match itself need not be level
         verdict += ", won shoot-out" if match["shootout_winner"] == team else ", lost shoot-out"
     return {"verdict": verdict, "result": result}
 

@@ -2,16 +2,12 @@
 
 from collections.abc import Iterable
 from html import escape
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    import polars as pl
+import polars as pl
 
 
-def as_html(title: str, *tables: "pl.DataFrame", notes: Iterable[str] = ()) -> str:
+def as_html(title: str, *tables: pl.DataFrame, notes: Iterable[str] = ()) -> str:
     """A heading, whole tables and notes, for `_repr_html_`. Users' text stays text."""
-    import polars as pl
-
     with pl.Config(
         tbl_rows=100,
         tbl_cols=-1,

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -16,9 +15,7 @@ from leaguecast.charts.wording import chance, heading
 from leaguecast.errors import LeaguecastError, suggest
 from leaguecast.evaluation.backtest import Backtest
 from leaguecast.evaluation.baselines import BASE_RATES, MARKET
-
-if TYPE_CHECKING:
-    from leaguecast.evaluation.betting import BettingRecord
+from leaguecast.evaluation.betting import BettingRecord
 
 _TITLES = {
     "tips": "Share of tips that were right",
@@ -117,7 +114,7 @@ def _scope(backtest: Backtest) -> str:
     return f"{matches.league.name}: {len(matches):,} matches, {span}."
 
 
-def bets(record: "BettingRecord") -> Chart:
+def bets(record: BettingRecord) -> Chart:
     """The running profit of a betting backtest, beside the model's hopes and the reach of luck.
 
     Args:

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from pathlib import Path
 
+from platformdirs import user_config_path
+
 from leaguecast.base.files import write_atomically
 
 VARIABLE = "LEAGUECAST_CONTACT"
@@ -18,8 +20,6 @@ ask_for_contact: ContextVar[Callable[[str], str] | None] = ContextVar("ask", def
 
 def contact_file() -> Path:
     """Where the answer is remembered. An empty file means that the user chose to give none."""
-    from platformdirs import user_config_path
-
     return user_config_path("leaguecast") / "contact.txt"
 
 

@@ -19,6 +19,8 @@ from leaguecast.matches.matches import Matches, as_date, day_number
 from leaguecast.matches.rounds import next_round
 from leaguecast.models.features import takes_place
 from leaguecast.numeric.arrays import Ints
+from leaguecast.reading import cells
+from leaguecast.reading.sheets import from_frame
 
 Chosen = tuple[Matches, Matches]  # that table, and the fixtures among its teams and seasons
 
@@ -116,9 +118,6 @@ def _seasons_holding(matches: Matches, dates: list[dt.date]) -> list[str]:
 
 def _pairings_in(table: Any, default: Pairing) -> list[Pairing]:
     """The rows of a polars or pandas frame, or of a `Matches`. `default` fills in blanks."""
-    from leaguecast.reading import cells
-    from leaguecast.reading.sheets import from_frame
-
     frame = table.frame if isinstance(table, Matches) else table
     if not isinstance(frame, pl.LazyFrame) and not hasattr(frame, "columns"):
         raise LeaguecastError("Name two teams, or pass a frame with the columns home and away.")

@@ -210,3 +210,140 @@ def test_quotation_marks_are_folded_and_an_article_is_queried(read):
 def test_a_week_without_a_match_is_a_bye(read):
     frame = read("2025-03-01,A,No game,,\n2025-03-08,Free week,A,,\n2025-03-15,A,Rest,1,0\n")
     assert frame["away"].to_list() == ["Rest"]
+
+
+@pytest.mark.parametrize(
+    ("score", "visitors", "hosts"),
+    [
+        ("3-1", 3, 1),
+        ("3 v 1", 3, 1),
+        ("3\u20141", 3, 1),
+        ("12.10 (82) - 9.8 (62)", 82, 62),
+        ("12.10.82 - 9.8.62", 82, 62),
+        ("1-1 (aet 2-1)", 2, 1),
+    ],
+)
+@pytest.mark.parametrize(
+    "start",
+    [
+        "Date,Match,Score\n2025-03-15,Crown @ Lion",
+        "Date,Team,Opponent,H/A,Score\n2025-03-15,Crown,Lion,A",
+        "Date,Away,Home,Score\n2025-03-15,Crown,Lion",
+    ],
+)
+def test_visitors_who_are_named_first_have_the_first_score(read, start, score, visitors, hosts):
+    frame = read(f"{start},{score}")
+    assert frame.select("home", "home_score", "away_score").rows() == [("Lion", hosts, visitors)]
+
+
+@pytest.mark.parametrize("cells", ["1-1,4-3", "(4) 1-1 (3),", "1 (4) - 1 (3),", "1-1 (4-3 pens),"])
+@pytest.mark.parametrize(
+    "start",
+    [
+        "Date,Match,Score,Pens\n2025-03-15,Crown @ Lion",
+        "Date,Team,Opponent,H/A,Score,Pens\n2025-03-15,Crown,Lion,A",
+    ],
+)
+def test_visitors_who_are_named_first_have_the_first_kicks(read, start, cells):
+    assert read(f"{start},{cells}")["shootout_winner"].to_list() == ["Crown"]
+
+
+def test_kicks_follow_the_order_of_the_teams_beside_a_score_for_each(read):
+    frame = read("Date,Visitor,G,Home,G,Shootout\n2025-03-15,Crown,1,Lion,1,4-3")
+    assert frame["shootout_winner"].to_list() == ["Crown"]
+
+
+@pytest.mark.parametrize(
+    ("headings", "expected"),
+    [
+        ("Score 1,Score 2", (1, 3)),
+        ("Score,Score", (1, 3)),
+        ("Score A,Score B", (1, 3)),
+        ("Home Score,Away Score", (3, 1)),
+        ("HG,AG", (3, 1)),
+    ],
+)
+@pytest.mark.parametrize(
+    ("first", "teams"), [("Match", "Crown @ Lion"), ("Team 1,Team 2,H/A", "Crown,Lion,A")]
+)
+def test_a_score_goes_with_the_side_that_its_heading_names(read, first, teams, headings, expected):
+    frame = read(f"Date,{first},{headings}\n2025-03-15,{teams},3,1")
+    assert (frame["home"][0], *scores(frame)) == ("Lion", expected)
+
+
+def test_numbered_scores_are_asked_about_where_the_visitors_come_first(read):
+    text = "Date,Visitor,Score 1,Home,Score 2\n2025-03-15,Crown,3,Lion,1"
+    with pytest.raises(lc.LeaguecastError, match="'Score 1' could be the score of either side"):
+        read(text)
+    said = {"home_score": "Score 2", "away_score": "Score 1"}
+    assert scores(read(text, columns=said)) == [(1, 3)]
+
+
+def test_a_column_that_the_user_gives_the_hosts_stays_with_them(read):
+    text = "Date,Match,X,Y\n2025-03-15,Crown @ Lion,3,1"
+    assert scores(read(text, columns={"home_score": "X", "away_score": "Y"})) == [(3, 1)]
+
+
+@pytest.mark.parametrize(
+    ("cell", "teams"),
+    [
+        ("Ash - Blue v Ash - Red", ("Ash - Blue", "Ash - Red")),
+        ("Texas at Austin vs. Rice", ("Texas at Austin", "Rice")),
+        ("Ash - Blue @ Elm", ("Elm", "Ash - Blue")),
+        ("Ash at Elm", ("Elm", "Ash")),
+        ("Ash - Elm", ("Ash", "Elm")),
+    ],
+)
+def test_a_name_may_hold_a_dash_or_an_at(read, cell, teams):
+    assert read(f"Date,Match,Score\n2025-03-15,{cell},1-1")["home", "away"].rows() == [teams]
+
+
+@pytest.mark.parametrize("cell", ["Ash - Blue - Elm", "Ash V v Elm", "Texas at Austin - Rice"])
+def test_two_teams_that_could_be_parted_in_two_places_are_refused(read, cell):
+    with pytest.raises(lc.LeaguecastError, match=r"row 2 .* a column of its own"):
+        read(f"Date,Match,Score\n2025-03-15,{cell},1-1")
+
+
+@pytest.mark.parametrize(
+    ("results", "clock"),
+    [
+        (["3:1", "0:2", "0:10"], "15:00"),
+        (["3:1", "0:2", "1:1"], "18:30"),
+        (["82-62", "70-91"], "19:40"),
+        (["25:22", "18:30", "31:29"], "15:00"),
+    ],
+)
+def test_a_kick_off_among_scores_is_no_score(read, results, clock):
+    assert len(read(weekly("Score", *results))) == len(results)
+    with pytest.raises(lc.LeaguecastError, match=f"'{clock}', which looks like a time"):
+        read(weekly("Score", *results, clock))
+
+
+def test_scores_that_a_spreadsheet_padded_are_no_kick_offs(read):
+    assert scores(read(weekly("Score", "02:01", "03:00", "01:02"))) == [(2, 1), (3, 0), (1, 2)]
+
+
+def test_a_two_digit_year_puts_no_result_in_the_future(read):
+    text = "Date,Home,Away,Score\n15/03/49,Lion,Crown,{}"
+    assert read(text.format(""))["date"].to_list() == [dt.date(2049, 3, 15)]
+    with pytest.raises(lc.LeaguecastError, match=r"row 2: .* 2049-03-15.* in full"):
+        read(text.format("3-1"))
+
+
+def test_every_section_heading_is_read_however_many_there_are(read):
+    days = [dt.date(2000, 1, 1) + dt.timedelta(at) for at in range(5_100)]
+    sections = (f"{day:%d %B %Y}\nLion,Crown,{day.day % 3}-1\n" for day in days)
+    assert read("Home,Away,Score\n" + "".join(sections))["date"].to_list() == days
+
+
+def test_a_broken_score_is_found_below_any_number_of_broken_cells(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["date", "home", "away", "score", "crowd"])
+        for row in range(1, 1_100):
+            day = dt.date(2000, 1, 1) + dt.timedelta(row)
+            sheet.write_row(row, 0, [str(day), "Lion", "Crown", f"{row % 3}-1"])
+            sheet.write_formula(row, 4, "=Gone!A1", None, "#N/A")
+        sheet.write_formula(1_099, 3, "=Gone!A1", None, "#REF!")
+    with pytest.raises(lc.LeaguecastError, match="row 1100: score is '#REF!'"):
+        lc.read_matches(tmp_path / "book.xlsx")

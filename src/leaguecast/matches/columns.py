@@ -57,12 +57,13 @@ def twin(name: str) -> str:
     return name.replace("home", "away", 1) if "home" in name else name.replace("away", "home", 1)
 
 
-def turned_round(rows: pl.DataFrame) -> pl.DataFrame:
-    """The same matches, with the home and away sides exchanged."""
+def turned_round(rows: pl.DataFrame, which: pl.Series | bool = True) -> pl.DataFrame:
+    """The same matches, with the home and away sides exchanged in all of them, or in some."""
     paired = [name for name in rows.columns if twin(name) in rows.columns and name != "away_line"]
     lines = [name for name in rows.columns if name.endswith(("home_line", "handicap_line"))]
     exchanged = {name: rows[twin(name)] for name in paired} | {name: -rows[name] for name in lines}
-    return rows.with_columns(**exchanged)
+    chosen = (pl.when(which).then(new).otherwise(old).alias(old) for old, new in exchanged.items())
+    return rows.with_columns(chosen)
 
 
 def season_years(frame: pl.DataFrame) -> dict[str, int]:

@@ -51,9 +51,9 @@ def from_workbook(data: bytes, options: Options) -> list[Sheet]:
 def _sheet(grid: pl.DataFrame, tab: str, formulas: Broken, options: Options) -> Sheet | None:
     """The sheet, if it has a header."""
     check_size(*grid.shape)
-    for (row, column), text in formulas.items():
-        if row < grid.height and 0 <= column < grid.width and grid[row, column] is None:
-            grid[row, column] = text
+    for at, column in enumerate(grid.get_columns() if formulas else ()):
+        broken = pl.Series([formulas.get((row, at)) for row in range(grid.height)], dtype=pl.String)
+        grid.replace_column(at, column.fill_null(broken))
     top = [[cell or "" for cell in row] for row in grid.head(HEADER_WITHIN).rows()]
     if (header := find_header(top, options.columns)) is None:
         return None
@@ -86,7 +86,7 @@ def _inspect_sheet(xml: str) -> Broken:
     letters, rows = filled.str.extract_groups(r'r="([A-Z]+)(\d{1,18})').struct.unnest()
     columns = [_column_number(each) for each in letters.unique()]
     check_size(rows.cast(pl.Int64).top_k(1).item(), max(columns))
-    found = _BROKEN_CELL.findall(xml)[:1000] if ' t="e"' in xml else []
+    found = _BROKEN_CELL.findall(xml) if ' t="e"' in xml else []
     # The grid starts at the first column that has a cell.
     return {(int(row) - 1, _column_number(at) - min(columns)): text for at, row, text in found}
 

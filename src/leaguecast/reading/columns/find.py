@@ -41,7 +41,7 @@ _TWINS = (  # the home side's heading and the away side's
     ("_score", ("goalsa", "goalsb")),
 )
 
-TWO_TEAMS = r"^(?<home>.+?)\s+(?<link>[vV][sS]?\.?|[-–]|@|at)\s+(?<away>.+)$"
+_TWO_TEAMS = re.compile("|".join(sides.LINKS))
 _FATE_HEADING = re.compile(
     r"(is |was )?((home|away|double) )?(team )?(forfeit(ed)?( by)?|walkover( to)?|default(ed)?"
     r"|awarded|cancell?ed|abandoned|postponed|void(ed)?|withdrawn|friendly|exhibition|pre ?season"
@@ -91,6 +91,9 @@ def find_columns(sheet: Sheet, adapter: Adapter, options: Options) -> ColumnMap:
     _guess_from_contents(columns, adapter)
     if adapter is OWN:
         sides.require_scores_to_be_named(columns)
+        sides.follow_order_of_columns(columns)
+    if "teams" in columns:
+        sides.part_teams(columns, options.columns)
     return columns
 
 
@@ -151,7 +154,7 @@ def _match_scores_to_teams(columns: ColumnMap, chosen: Mapping[str, str]) -> Non
         return
     for name in [name for name in columns.places if name.startswith("home_")]:
         twin = name.replace("home", "away", 1)
-        numbered = re.search(r"1|teama|a$", columns.keys[columns.places[name]])
+        numbered = sides.BY_ORDER.search(columns.keys[columns.places[name]])
         if numbered and twin in columns.places and name not in chosen:
             first, second = columns.places[name], columns.places[twin]
             columns.put(name, second)
@@ -238,7 +241,7 @@ def _fits(columns: ColumnMap, name: str, adapter: Adapter) -> bool:
     match name:
         case "teams":
             has_sides = "home" in columns or "away" in columns
-            return not has_sides and (not texts or pl.Series(texts).str.contains(TWO_TEAMS).any())
+            return not has_sides and (not texts or any(map(_TWO_TEAMS.search, texts)))
         case "venue":  # and not H, A and N
             found = {cells.plain(text) for text in texts}
             return found <= {"a"} or not found <= {"home", "away", "neutral", "h", "a", "n"}

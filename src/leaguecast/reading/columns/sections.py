@@ -19,7 +19,6 @@ from leaguecast.reading.grammar.labels import Kind
 from leaguecast.reading.grid import ColumnMap, Sheet
 
 SECTION = "section headings"
-_MOST_HEADINGS = 5_000
 # The heading of the column that is added for each field of a section.
 _ADDED_COLUMNS = {"name": SECTION, "round": "round", "date": "date", "season": "season"}
 _ROUND = re.compile(r"(?i)(round|rnd|rd|week|matchday|gameweek) ?\d+\b")
@@ -44,12 +43,13 @@ def with_section_columns(sheet: Sheet) -> Sheet:
     headings = _one_cell_rows(sheet)
     if not headings:
         return sheet
-    top = _Section()
+    top = league = _Section()  # the second is the latest that was no cup or friendly
     for line in sheet.above:
-        top = _section_under(line, top, [])
+        top = _section_under(line, top, league)
     sections = [top]
     for text in headings.values():
-        sections.append(_section_under(text, sections[-1], sections))
+        league = league if _is_an_interlude(sections[-1].name) else sections[-1]
+        sections.append(_section_under(text, sections[-1], league))
     rows = pl.arange(sheet.cells.height, eager=True)
     which = pl.Series(list(headings)).search_sorted(rows)
     is_heading = rows.is_in(list(headings))
@@ -73,19 +73,19 @@ def _one_cell_rows(sheet: Sheet) -> dict[int, str]:
     texts = pl.all().str.strip_chars().replace("", None)
     rows = sheet.cells.select(text=pl.coalesce(texts), size=pl.sum_horizontal(texts.is_not_null()))
     found = rows.with_row_index()[:-1].filter(size=1)
-    return dict(found.head(_MOST_HEADINGS).select("index", "text").rows())
+    return dict(found.select("index", "text").rows())
 
 
-def _section_under(text: str, above: _Section, earlier: list[_Section]) -> _Section:
+def _section_under(text: str, above: _Section, league: _Section) -> _Section:
     text = (cells.tidy(text) or "").strip(" :-=*#")
     if _DAY.fullmatch(text):
         return replace(above, date=text)
     if _SEASON.fullmatch(text):
         return _Section(season=text.lower().replace("season", "").strip())
     if found := _ROUND.match(text):
-        return replace(above, name=_name_for_round(found[0], above, earlier), round=found[0])
+        return replace(above, name=_name_for_round(found[0], above, league), round=found[0])
     if _MONTH.fullmatch(text):
-        return replace(above, name=_last_of_the_league(earlier).name)
+        return replace(above, name=league.name)
     if labels.is_clearly_knockout(text):
         return replace(above, round=text)
     if _may_name_a_competition(text):
@@ -99,19 +99,14 @@ def _may_name_a_competition(text: str) -> bool:
     return 0 < len(text.split()) <= 5 and not remark and bool(re.search(r"[^\W\d]", text))
 
 
-def _name_for_round(label: str, above: _Section, earlier: list[_Section]) -> str:
+def _name_for_round(label: str, above: _Section, league: _Section) -> str:
     """After a cup or some friendlies, the league resumes with its own next round."""
     if not _is_an_interlude(above.name):
         return above.name
-    last = _last_of_the_league(earlier)
-    number_before = labels.round_number(last.round or "") or 0
+    number_before = labels.round_number(league.round or "") or 0
     friendlies = labels.kind(above.name) == Kind.FRIENDLY
     resumes = labels.round_number(label) == number_before + 1
-    return last.name if resumes and (number_before or friendlies) else above.name
-
-
-def _last_of_the_league(earlier: list[_Section]) -> _Section:
-    return next((each for each in reversed(earlier) if not _is_an_interlude(each.name)), _Section())
+    return league.name if resumes and (number_before or friendlies) else above.name
 
 
 def _is_an_interlude(name: str) -> bool:
@@ -151,9 +146,10 @@ def check_later_headers(columns: ColumnMap) -> pl.Series | None:
     """Refuse a second header in another order. Say which rows are a ladder, if any are."""
     sheet = columns.sheet
     dates = columns.cells["date"]
-    undated = dates.str.contains("[0-9]").ne_missing(True).arg_true().head(_MOST_HEADINGS)
+    undated = dates.str.contains("[0-9]").ne_missing(True).arg_true()
     own = [MEANINGS.get(each) for each in columns.keys]
-    for at, row in zip(undated, sheet.cells[undated].iter_rows(), strict=True):
+    rows = sheet.cells[undated].insert_column(0, undated.alias("at"))
+    for at, *row in rows.unique(sheet.cells.columns, keep="first", maintain_order=True).iter_rows():
         keys = [key(text or "") for text in row]
         if len(_LADDER_HEADINGS.intersection(keys)) >= 3:
             has_a_day = dates.str.contains(cells.HAS_A_DAY).fill_null(False)

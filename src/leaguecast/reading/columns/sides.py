@@ -13,16 +13,21 @@ from leaguecast.reading.findings import shown
 from leaguecast.reading.grammar.headings import (
     AT_HOME_HEADINGS,
     HEADINGS,
+    MEANINGS,
     SIDES,
     TEAM_ROW_HEADINGS,
     key,
     places_of,
 )
 from leaguecast.reading.grammar.notes import status_word
-from leaguecast.reading.grammar.score_cells import SCORE_PAIR, both_scores, turned_round
+from leaguecast.reading.grammar.score_cells import both_scores
 from leaguecast.reading.grid import ColumnMap
 from leaguecast.reading.questions import Question, column
 
+AWAY_FIRST = "_away_first"  # marks the rows whose scores in one cell start with the visitors'
+# What may stand between two teams in one cell. The second kind may also be part of a name.
+LINKS = (r"\s(?:[vV][sS]?\.?|@)\s", r"\s(?:[-–]|at)\s")
+BY_ORDER = re.compile("1|teama|^(score|goals)a$")  # in a heading of the first team, wherever it was
 _SIDE_SCORES = ("home_score", "away_score")
 _COUNT = re.compile(r"\d+(\.0)?")
 _A_WIN = 5  # table points, at most
@@ -123,10 +128,15 @@ def _says_only_who_won(columns: ColumnMap) -> bool:
 
 
 def require_twin_scores(columns: ColumnMap, chosen: Mapping[str, str]) -> None:
-    """One side's goals must not be set against the other's points."""
+    """One side's goals must not be set against the other's points, nor be the other's own."""
     if not {*_SIDE_SCORES} <= columns.places.keys() or {*_SIDE_SCORES} <= chosen.keys():
         return
     home, away = (columns.heading(name) for name in _SIDE_SCORES)
+    away_is_first = columns.places.get("away", 0) < columns.places.get("home", 0)
+    is_numbered = BY_ORDER.search(columns.keys[columns.places["home_score"]])
+    if away_is_first and is_numbered and names_the_host(columns):
+        answers = [column(home_score=a, away_score=b) for a, b in permutations([away, home])]
+        raise Question(f"{shown(home)} could be the score of either side.", answers)
     kinds = [re.findall("goal|point|pts|set|run|score", key(each)) for each in (home, away)]
     if all(kinds) and kinds[0] != kinds[1]:
         raise Question(
@@ -172,21 +182,27 @@ def _best_score_column(columns: ColumnMap) -> int:
     return best
 
 
-def away_score_first(columns: ColumnMap) -> bool:
-    """Whether a score in one cell starts with the visitors', as the sheet's columns do."""
+def follow_order_of_columns(columns: ColumnMap) -> None:
+    """A score in one cell starts with the visitors' if the sheet's columns do."""
     places = columns.places
-    if not columns.sheet.ordered or not {"score", "home"} <= places.keys():
-        return False
+    one_cell = [name for name in ("score", "penalties", "extra_time") if name in places]
+    if not (columns.sheet.ordered and one_cell and "home" in places):
+        return
     away, home = places["away"], places["home"]
     # Columns that were sorted by heading, or reversed, say nothing of the score.
-    if away < places["date"] < home or places["score"] < away < home:
-        if "home_score" in columns or not holds_scores(columns, "score"):
-            return False
+    if away < places["date"] < home or places[one_cell[0]] < away < home:
+        if "home_score" in columns or not holds_scores(columns, one_cell[0]):
+            return
         raise LeaguecastError(
             "the order of its columns does not show whose score comes first. Put the home and "
             "away columns side by side before the score, in its order."
         )
-    return away < home
+    if away < home:
+        _turn_scores(columns, pl.repeat(True, columns.sheet.cells.height, eager=True))
+
+
+def _turn_scores(columns: ColumnMap, rows: pl.Series) -> None:
+    columns.cells[AWAY_FIRST] = rows ^ columns.cells.get(AWAY_FIRST, False)
 
 
 def require_scores_to_be_named(columns: ColumnMap) -> None:
@@ -261,17 +277,38 @@ def put_hosts_first(columns: ColumnMap) -> None:
     first, second = columns.cells["home"], columns.cells["away"]
     # On neutral ground the order is that of the names, so that both teams' rows agree.
     swapped = ((ground == "away") | (neutral & (first > second))).fill_null(False)
-    for name in [name for name in columns.cells if name.startswith("home")]:
-        twin = name.replace("home", "away", 1)
-        if twin in columns:
-            ours, theirs = columns.cells[name], columns.cells[twin]
-            columns.cells[name] = theirs.zip_with(swapped, ours)
-            columns.cells[twin] = ours.zip_with(swapped, theirs)
-    if "score" in columns:
-        turned = turned_round(columns.cells["score"])
-        columns.cells["score"] = turned.zip_with(swapped, columns.cells["score"])
+    _swap_sides(columns, swapped, {})
     columns.cells.setdefault("neutral", neutral.cast(pl.String))
     columns.cells["_listed_for"] = first
+
+
+def part_teams(columns: ColumnMap, chosen: Mapping[str, str]) -> None:
+    """`A v B` is at A's ground, and `A @ B` at B's."""
+    texts = columns.cells.pop("teams").str.replace_all(r"\s+", "  ")  # so that links never overlap
+    sure, unsure = (texts.str.extract_all(link) for link in LINKS)
+    links = sure.zip_with(sure.list.len() > 0, unsure)
+    if len(unclear := (links.list.len() > 1).arg_true()):
+        raise LeaguecastError(
+            f"row {unclear[0] + columns.sheet.first_row} does not show where one team's name ends. "
+            "Put a single v between the two, or give each a column of its own."
+        )
+    link = links.list.first()
+    first, second = texts.str.splitn(link.fill_null("\n"), 2).struct.unnest()
+    columns.cells |= {"home": first, "away": second}
+    _swap_sides(columns, link.str.contains("@|at").fill_null(False), chosen)
+
+
+def _swap_sides(columns: ColumnMap, rows: pl.Series, chosen: Mapping[str, str]) -> None:
+    """Exchange the teams and all that goes by their order. What is said to be the host's stays."""
+    for name in [name for name in columns.cells if name.startswith("home")]:
+        heading, twin = key(columns.heading(name)), name.replace("home", "away", 1)
+        is_headed = MEANINGS.get(heading, "").startswith("home") or "home" in heading
+        stays = name in chosen or (is_headed and not BY_ORDER.search(heading))
+        if twin in columns and (name == "home" or not stays):
+            ours, theirs = columns.cells[name], columns.cells[twin]
+            columns.cells[name] = theirs.zip_with(rows, ours)
+            columns.cells[twin] = ours.zip_with(rows, theirs)
+    _turn_scores(columns, rows)
 
 
 def _ground(text: str, heading_key: str) -> str | None:
@@ -301,16 +338,15 @@ def put_winners_score_in_its_place(columns: ColumnMap) -> None:
         columns.cells["winner"] = pl.select(named).to_series()
     if "winner" not in columns or "score" not in columns:
         return
-    score = columns.cells["score"]
-    parts = score.str.extract_groups(SCORE_PAIR).struct.unnest()
-    first, _, second = parts.cast(pl.Int64, strict=False)
+    parts = columns.cells["score"].str.extract_groups(r"(\d+) ?[-–:] ?(\d+)").struct.unnest()
+    first, second = parts.cast(pl.Int64, strict=False)
     winner = columns.cells["winner"].str.strip_chars().str.to_lowercase()
     away = columns.cells["away"].str.strip_chars().str.to_lowercase()
     away_won = (winner == away).fill_null(False) | winner.is_in(["a", "away"]).fill_null(False)
     home_is_first = columns.places["home"] < columns.places["away"] or not columns.sheet.ordered
     backwards = (away_won if home_is_first else ~away_won) & (first > second).fill_null(False)
     if (first >= second).all() and backwards.any():
-        columns.cells["score"] = turned_round(score).zip_with(backwards, score)
+        _turn_scores(columns, backwards)
 
 
 def _letters(columns: ColumnMap) -> pl.Series | None:

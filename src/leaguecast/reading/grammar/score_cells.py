@@ -3,12 +3,9 @@
 import re
 from typing import NamedTuple
 
-import polars as pl
-
 from leaguecast.reading import cells
 
 GOAL = 6  # points, in the goals.behinds notation
-SCORE_PAIR = r"(\d+)( ?[-–:] ?)(\d+)"
 
 _SIDE = r"(?:(\d+)[. ](\d+) ?[.( ] ?(\d+)\)?|(\d+))"  # 12.10 (82), or 82
 _PAIR = r"(\d+) ?[-:] ?(\d+)"
@@ -37,11 +34,6 @@ class SideScore(NamedTuple):
 
 Scores = tuple[SideScore, SideScore]
 _NO_SCORE = SideScore(float("nan")), SideScore(float("nan"))
-
-
-def turned_round(scores: pl.Series) -> pl.Series:
-    """`3-1` as `1-3`."""
-    return scores.str.replace_all(SCORE_PAIR, "${3}${2}${1}")
 
 
 def side_score(text: str) -> SideScore:

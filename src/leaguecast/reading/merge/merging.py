@@ -10,8 +10,14 @@ from collections import Counter
 import polars as pl
 
 from leaguecast.leagues.league import League
-from leaguecast.matches import columns
-from leaguecast.matches.columns import FIXTURE_COLUMNS, PAIRING, REGULAR, teams_of, twin
+from leaguecast.matches.columns import (
+    FIXTURE_COLUMNS,
+    PAIRING,
+    REGULAR,
+    teams_of,
+    turned_round,
+    twin,
+)
 from leaguecast.odds.offers import MARKET_COLUMNS, RESULT
 from leaguecast.reading.findings import Reading, Row, worded
 from leaguecast.reading.questions import alias
@@ -95,7 +101,7 @@ def _fold(ours: pl.DataFrame, theirs: pl.DataFrame, reading: Reading) -> pl.Data
 
     swap = _second_stands(a, b)
     main, other = _where(swap, b, a), _where(swap, a, b)
-    other = _where(pairs["flipped"], columns.turned_round(other), other)
+    other = turned_round(other, pairs["flipped"])
     merged = _fill(main, other, _conflicts(main, other, reading))
     merged = merged.with_columns(round=rounds.fill_null(merged["round"]))
     return pl.concat([only_ours, merged, only_theirs])

@@ -187,9 +187,7 @@ def _spaced(texts: pl.Series, order: str | None) -> pl.Series:
         .str.strip_chars()
     )
     if order == "ymd":
-        century = pl.when(spaced.str.head(2) < "50").then(pl.lit("20")).otherwise(pl.lit("19"))
-        short = pl.when(spaced.str.contains(_YEAR_FIRST))
-        return pl.select(short.then(century + spaced).otherwise(spaced)).to_series()
+        return spaced.str.replace(_YEAR_FIRST, "00${0}")  # four digits, with no century yet
     if order is None:
         _check_year_last(texts, spaced)
     return spaced

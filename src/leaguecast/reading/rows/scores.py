@@ -8,8 +8,9 @@ from functools import partial
 import polars as pl
 
 from leaguecast import limits
-from leaguecast.matches.columns import DATED_FIXTURE, dated_fixture
+from leaguecast.matches.columns import DATED_FIXTURE, dated_fixture, turned_round
 from leaguecast.reading import cells
+from leaguecast.reading.columns.sides import AWAY_FIRST
 from leaguecast.reading.findings import Reading, Row, shown
 from leaguecast.reading.grammar import notes, score_cells
 from leaguecast.reading.grammar.headings import COUNTS, SIDES
@@ -34,14 +35,14 @@ _SLIPS = {  # what a cell that is no score may start with, and what to say of it
 }
 
 
-def with_scores(frame: pl.DataFrame, reading: Reading, *, away_first: bool) -> pl.DataFrame:
+def with_scores(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """Type the counts. Words in a score's place become a note, and `OT` goes to `overtime`."""
     if "overtime" in frame.columns:
         frame = frame.with_columns(cells.each_distinct(frame["overtime"], score_cells.decided_in))
     if "score" in frame.columns:
         frame = _without_clocks(frame, reading)
     frame = _with_words_as_notes(frame)
-    frame = _with_counts(frame, SIDES[::-1] if away_first else SIDES, reading)
+    frame = _with_counts(frame, reading)
     if "home_score" not in frame.columns:
         counted = "home_behinds" in frame.columns and "home_goals" in frame.columns
         frame = frame.with_columns(
@@ -74,10 +75,12 @@ def _without_clocks(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """Fixture lists often show the kick-off where the score will go."""
     texts = frame["score"].unique()
     colons = texts.filter(texts.str.contains(":", literal=True))
-    if colons.is_empty() or not colons.str.contains(r"^\s*[012]?\d:(00|15|30|45)\s*$").all():
-        return frame
+    is_a_clock = colons.str.contains(r"^\s*([012]\d:[0-5][05]|\d:(00|15|30|45))\s*$")
+    clocks, scores = colons.filter(is_a_clock), colons.filter(~is_a_clock)
+    if 2 * scores.str.contains(r":\d\d").sum() > len(scores):  # as in handball
+        clocks = clocks.filter(clocks.str.contains(r"[12]\d:00"))
     message = "score is {score!r}, which looks like a time. Leave it blank, or write it like 3-1."
-    return reading.refuse(frame, pl.col("score").is_in(colons.to_list()), message)
+    return reading.refuse(frame, pl.col("score").is_in(clocks.to_list()), message)
 
 
 def _split_words(text: str) -> tuple[str | None, str | None]:
@@ -123,12 +126,14 @@ def _note_from_both(both: str) -> str | None:
     return f"walkover to {walkovers[0]}" if len(walkovers) == 1 else home or away or None
 
 
-def _with_counts(frame: pl.DataFrame, order: tuple[str, ...], reading: Reading) -> pl.DataFrame:
+def _with_counts(frame: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """A row with a count that is no whole number within the limit is an error."""
     counts: dict[str, pl.Series] = {}
     unusable = pl.repeat(False, frame.height, eager=True)
     for name in filter(frame.columns.__contains__, (*COUNT_COLUMNS, *_ONE_CELL)):
-        found = _counts_in(frame[name], order)
+        found = _counts_in(frame[name])
+        if name in _ONE_CELL and AWAY_FIRST in frame.columns:
+            found = turned_round(found, frame[AWAY_FIRST])
         if name == "score" and "home_score" in counts:
             found = found.fill_nan(None)
             _check_agreement(frame, found, counts, reading)
@@ -140,13 +145,13 @@ def _with_counts(frame: pl.DataFrame, order: tuple[str, ...], reading: Reading) 
                 unusable |= fresh
             whole, earlier = column.cast(pl.Int32, strict=False), counts.get(column.name)
             counts[column.name] = whole if earlier is None else whole.fill_null(earlier)
-    return frame.drop(_ONE_CELL, strict=False).with_columns(**counts).remove(unusable)
+    return frame.drop(*_ONE_CELL, AWAY_FIRST, strict=False).with_columns(**counts).remove(unusable)
 
 
-def _counts_in(column: pl.Series, order: tuple[str, ...]) -> pl.DataFrame:
+def _counts_in(column: pl.Series) -> pl.DataFrame:
     """The numbers that one column's cells hold, under our names. NaN marks other text."""
     if column.name in _ONE_CELL:
-        found = _spread(column, both_scores, *order)
+        found = _spread(column, both_scores, *SIDES)
         if column.name == "score":
             return found
         found = found.select(pl.col("^.*_score$").name.replace("score", _ONE_CELL[column.name]))

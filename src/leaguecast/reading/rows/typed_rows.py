@@ -1,5 +1,6 @@
 """One sheet of text as typed rows, less those that are wrong or are no matches, such as byes."""
 
+import datetime as dt
 import logging
 import re
 from collections import Counter
@@ -13,12 +14,10 @@ from leaguecast.leagues.names import team_names
 from leaguecast.leagues.seasons import tidy_label
 from leaguecast.matches.columns import fixture, involving, teams_of
 from leaguecast.reading import cells
-from leaguecast.reading.columns.find import TWO_TEAMS, MissingColumns, find_columns
+from leaguecast.reading.columns.find import MissingColumns, find_columns
 from leaguecast.reading.columns.sections import check_later_headers, with_section_columns
-from leaguecast.reading.columns.sides import away_score_first
 from leaguecast.reading.findings import Origin, Reading, Row, shown
 from leaguecast.reading.grammar.headings import HEADINGS, SIDES, ZONE, ZONE_OF, heading_words, key
-from leaguecast.reading.grammar.score_cells import turned_round
 from leaguecast.reading.grid import ColumnMap, Sheet
 from leaguecast.reading.options import Options
 from leaguecast.reading.publishers import recognise
@@ -95,8 +94,7 @@ def _read_rows(sheet: Sheet, origin: Origin, reading: Reading) -> pl.DataFrame:
     frame = _with_both_teams(frame, reading)
     frame = with_own_prices(frame, reading)
     frame = _with_labels(frame, reading)
-    away_first = adapter is OWN and away_score_first(columns)
-    frame = with_scores(frame, reading, away_first=away_first)
+    frame = with_scores(frame, reading)
     frame = with_statuses(frame, reading)
     if "_listed_for" in frame.columns:  # each team has a row of its own, and one of them is kept
         again = pl.col("_listed_for") != pl.col("_listed_for").first().over(_SAME_MATCH)
@@ -138,6 +136,10 @@ def _with_dates(
         year = pl.col("_date").str.extract(r"\b((?:19|20)\d\d)\b").cast(pl.Int32)
         roughly = frame.with_columns(pl.col("date").fill_null(pl.date(year, 12, 31)))
         frame = reading.refuse(roughly, frame["date"].is_null(), _no_date)
+    if (is_ahead := frame["date"].dt.year() > dt.date.today().year + 1).any():
+        is_short = ~pl.col("_date").str.contains(r"\d{4}")
+        message = "{match} has a score, but {_date!r} is read as {date}. Write the year in full."
+        frame = reading.refuse(frame, is_short & is_ahead & _has_score(frame), message)
     return frame.drop("_date", "time", "unix_time", strict=False)
 
 
@@ -235,8 +237,6 @@ def check_team_count(teams: int) -> None:
 
 def _with_tidy_teams(frame: pl.DataFrame) -> pl.DataFrame:
     """The frame with one plain name in each of `home` and `away`."""
-    if "teams" in frame.columns:
-        frame = _with_sides_apart(frame)
     frame = _without_match_numbers(frame)
     check_team_count(len(names := teams_of(frame)))
     if changes := {name: tidy for name in names if (tidy := cells.team(name)) != name}:
@@ -259,20 +259,6 @@ def _without_match_numbers(frame: pl.DataFrame) -> pl.DataFrame:
     names, bare_names = len(teams_of(frame)), len(teams_of(bare))
     counted = names > 3 * bare_names or names == 2 * len(frame)
     return bare if counted and bare_names > 3 else frame
-
-
-def _with_sides_apart(frame: pl.DataFrame) -> pl.DataFrame:
-    """`A v B` is at A's ground, and `A @ B` at B's."""
-    frame = frame.with_columns(pl.col("teams").str.extract_groups(TWO_TEAMS).struct.unnest())
-    visiting = pl.col("link").is_in(["@", "at"])
-    frame = frame.with_columns(
-        home=pl.when(visiting).then(_AWAY).otherwise(_HOME).fill_null(pl.col("teams")),
-        away=pl.when(visiting).then(_HOME).otherwise(_AWAY),
-    )
-    if "score" in frame.columns:
-        turned = turned_round(frame["score"])
-        frame = frame.with_columns(score=pl.when(visiting).then(turned).otherwise("score"))
-    return frame.drop("teams", "link")
 
 
 def _matches_only(frame: pl.DataFrame, date_heading: str, reading: Reading) -> pl.DataFrame:

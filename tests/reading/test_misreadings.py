@@ -347,3 +347,13 @@ def test_a_broken_score_is_found_below_any_number_of_broken_cells(tmp_path):
         sheet.write_formula(1_099, 3, "=Gone!A1", None, "#REF!")
     with pytest.raises(lc.LeaguecastError, match="row 1100: score is '#REF!'"):
         lc.read_matches(tmp_path / "book.xlsx")
+
+
+@pytest.mark.parametrize(("heading", "cell"), [("Div", "A"), ("Playoff Game", "")])
+def test_ordinary_headings_bring_no_publishers_zone_or_order_of_dates(read, heading, cell):
+    text = (
+        f"{heading},Date,Time,Home Team,Away Team,Score\n{cell},3/1/2025,19:30,Carlton,Geelong,8-7"
+    )
+    assert read(text, league="afl", date_order="mdy")["date"].to_list() == [dt.date(2025, 3, 1)]
+    with pytest.raises(lc.LeaguecastError, match="the day or the month first"):
+        read(text, league="afl")

@@ -29,7 +29,7 @@ from leaguecast.numeric.arrays import Bools, Floats, Ints
 from leaguecast.odds.offers import same_matches
 from leaguecast.reading import cells
 from leaguecast.reading.findings import shown
-from leaguecast.reading.grammar.headings import HEADINGS, key
+from leaguecast.reading.grammar.headings import HEADINGS, key, places_of
 from leaguecast.reading.options import Options
 from leaguecast.reading.publishers.adapter import AT_THE_GROUND
 from leaguecast.reading.read import PandasFrame
@@ -329,18 +329,13 @@ def _typed(sheet: Sheet) -> pl.DataFrame:
     wanted = {name: HEADINGS[name] for name in ("date", "home", "away")}
     wanted["game"] = ("time", "kickoff", "game", "gamenumber")
     wanted |= {name: tuple(text.split()) for name, text in _HEADINGS.items()}
-    given = {}  # by name, the column under its surest heading
-    for name, usual in wanted.items():
-        if known := [each for each in usual if each in keys]:
-            given[name] = keys.index(known[0])
+    given = places_of(keys, wanted)
     if not ({"date", "home", "away"} <= given.keys() and {"p_home", "margin"} & given.keys()):
         raise LeaguecastError(
             "a file of forecasts needs the columns date, home and away, with p_home, p_draw and "
             f"p_away or with margin. Its headings are {', '.join(map(shown, sheet.headings[:30]))}."
         )
-    blank = pl.Series([None] * sheet.cells.height, dtype=pl.String)
-    columns = {name: sheet.cells[:, place] for name, place in given.items()}
-    text = pl.DataFrame(dict.fromkeys(wanted, blank) | columns)
+    text = pl.DataFrame([sheet.text(given, name) for name in wanted])
     frame = pl.DataFrame(
         [cells.each_distinct(text[side], cells.tidy) for side in ("home", "away")]
         + [cells.numbers(text[name], _number) for name in _FIGURES]

@@ -36,7 +36,8 @@ def recognise(sheet: Sheet) -> Adapter:
     """The adapter for a sheet's layout."""
     keys = {key(heading) for heading in sheet.headings}
     for adapter in ADAPTERS:
-        if keys.issuperset(adapter.marks) and (adapter.confirm is None or adapter.confirm(sheet)):
+        has_marks = keys.issuperset(adapter.marks) and keys & {*(adapter.one_of or adapter.marks)}
+        if has_marks and (adapter.confirm is None or adapter.confirm(sheet)):
             return adapter
     return OWN
 

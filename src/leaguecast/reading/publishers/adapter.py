@@ -18,6 +18,7 @@ class Adapter:
 
     name: str
     marks: tuple[str, ...] = ()  # the headings by which the layout is known
+    one_of: tuple[str, ...] = ()  # where anybody might use those, it also has one of these
     confirm: Callable[[Sheet], bool] | None = None  # where the headings alone are too common
     # Our name for a column, and its heading. An empty heading stops ours being looked for.
     columns: Mapping[str, str] = field(default_factory=dict)

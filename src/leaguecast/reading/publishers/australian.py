@@ -87,6 +87,7 @@ FITZROY_FIXTURE = Adapter(
 AUS_SPORTS_BETTING = Adapter(
     "aussportsbetting.com",
     marks=("hometeam", "awayteam", "playoffgame"),
+    one_of=("kickofflocal", "homeodds", "homeoddsclose"),
     columns={"stage": "playoffgame", "time": "kickofflocal", "home_line": "homelineclose"},
     odds={
         "close": ("homeoddsclose", "drawoddsclose", "awayoddsclose"),

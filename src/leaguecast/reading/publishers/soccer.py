@@ -44,6 +44,7 @@ def _name_the_league(columns: ColumnMap) -> None:
 MAIN_LEAGUES = Adapter(
     "football-data.co.uk",
     marks=("div", "date", "hometeam", "awayteam"),
+    one_of=("fthg", "hg", *(home for home, _, _ in _ODDS.values())),
     columns={
         "competition": "div",
         "home_shots": "hs",

@@ -11,7 +11,6 @@ from leaguecast.feeds.addresses import fetch_address
 from leaguecast.feeds.cache import has_lineups
 from leaguecast.feeds.download import FRESH, fetch
 from leaguecast.feeds.lineups import fetch_lineups, sheets_within, with_players
-from leaguecast.leagues.league import League
 from leaguecast.leagues.load import LeagueLike, load_league
 from leaguecast.matches.matches import DateLike, Matches
 from leaguecast.reading.account import Account
@@ -84,7 +83,6 @@ def read_matches(
         >>> lc.read_matches(results, league="soccer").frame.select("home", "home_score").row(0)
         ('Lion', 3)
     """
-    league = load_league(league)
     options = _options(competition, start, columns, date_order, time_zone, sheet, season_starts)
     request = _Request(sources, league, prefer, lineups, news, futures, [answers, options])
     matches, reading = request.read()
@@ -137,7 +135,6 @@ def check(
         >>> account.columns.select("column", "used_as").rows()
         [('Date', 'date'), ('Match', 'teams'), ('Ref', None)]
     """
-    league = load_league(league)
     options = _options(competition, start, columns, date_order, time_zone, sheet, season_starts)
     request = _Request(sources, league, prefer, lineups, news, futures, [answers, options])
     matches, reading = request.read()
@@ -155,7 +152,7 @@ class _Request:
     """What is to be read, and all that has been said about it."""
 
     sources: Sources
-    league: League
+    named_league: LeagueLike
     prefer: Sources
     lineups: Sources
     news: str | Sequence[str] | None
@@ -164,7 +161,8 @@ class _Request:
 
     def __post_init__(self) -> None:
         """Put files in the place of web addresses, and of what is left to the league's feeds."""
-        league, given = self.league, listed(self.lineups)
+        league = self.league = load_league(self.named_league)
+        given = listed(self.lineups)
         asked_for_sheets = any(_is_word(source, DOWNLOAD) for source in given)
         from_feeds = not listed(self.sources)
         if from_feeds:

@@ -10,7 +10,7 @@ import leaguecast as lc
 from leaguecast.leagues.points import OVERTIME, REGULATION, SHOOTOUT
 from leaguecast.leagues.rules import Era
 from leaguecast.models.external import External
-from leaguecast.models.judging import full_time_margin
+from leaguecast.models.judging import actual_margin
 from leaguecast.models.overtime import Overtime
 from leaguecast.models.registry import MODELS
 from leaguecast.models.tries import Tries
@@ -116,6 +116,6 @@ def test_a_file_of_two_way_chances_keeps_them_and_still_has_overtime():
 
 def test_a_distribution_is_judged_on_the_margin_at_full_time():
     played = hockey().take(hockey().played)
-    margins = full_time_margin(played)
+    margins = actual_margin(played, full_time=True)
     assert (margins[played.overtime] == 0).all()
     assert (margins == played.margin)[~played.overtime].all()

@@ -34,7 +34,7 @@ def match(forecast: Forecast, row: int = 0) -> Chart:
         <Chart: Melbourne Storm v Brisbane Broncos>
     """
     has_scores = _one_match(forecast, row).distribution.expected_scores() is not None
-    if has_scores and is_low_scoring(forecast.history or forecast.fixtures):
+    if has_scores and is_low_scoring(forecast.known):
         return scores(forecast, row)
     return margin(forecast, row)
 

@@ -101,10 +101,9 @@ def finish(season: Season, team: str) -> Chart:
     for place, p in rows:
         edges = (place - _HALF_BAR, place + _HALF_BAR)
         plot.box(edges, (0, p), colour, tip=f"{ordinal(place)}: {chance(p)}")
-        if place == likeliest:
-            plot.text(place, p, cell(p), INK, "middle", dy=-9, size=10, bold=True)
-        elif len(rows) <= _MOST_LABELLED_PLACES:
-            plot.text(place, p, cell(p), MUTED, "middle", dy=-9, size=10)
+        if place == likeliest or len(rows) <= _MOST_LABELLED_PLACES:
+            ink = INK if place == likeliest else MUTED
+            plot.text(place, p, cell(p), ink, "middle", dy=-9, size=10, bold=place == likeliest)
     plot.baseline()
     step = len(rows) // (_MOST_LABELLED_PLACES + 1) + 1
     plot.x_axis([(place, str(place)) for place, _ in rows[::step]])

@@ -68,9 +68,8 @@ def show_positions(season: "lc.Season", form: Format) -> None:
     rows: dict[str, dict[str, str]] = {}
     for each in season.group_positions.to_dicts():
         names: dict[str, str] = {key: each[key] for key in ("group", "team") if key in each}
-        rows.setdefault(each["team"], names)[str(each["position"])] = (
-            cell(each["probability"]) or "."
-        )
+        row = rows.setdefault(each["team"], names)
+        row[str(each["position"])] = cell(each["probability"]) or "."
     note = ["Each figure is a percentage; a dot is under 0.5%."] if form is Format.table else []
     view, right = list(rows.values()), [str(place + 1) for place in range(len(rows))]
     show(season.positions, form, title=season.title, notes=note, view=view, percents=right)

@@ -78,9 +78,8 @@ class Source:
 
     def options(self) -> dict[str, Any]:
         """The keywords of `read_matches` and `check`, as given on the command line."""
-        given = {
-            key: value or None for key, value in asdict(self).items() if key not in _NOT_READING
-        }
+        own = asdict(self)
+        given = {key: own[key] or None for key in own if key not in _NOT_READING}
         league, columns = self.league or "generic", self._columns()
         return given | {"league": league, "columns": columns, "answers": self.answer}
 

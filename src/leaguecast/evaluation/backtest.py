@@ -170,7 +170,7 @@ class Backtest:
         """`model, level, matches, coverage, low, high`: how often margins fell in each interval."""
         if not self.forecasts:
             raise LeaguecastError("Only a model gives margin intervals. Name one.")
-        margin = judging.full_time_margin(self.matches)
+        margin = judging.actual_margin(self.matches, full_time=True)
         forecasts = self.forecasts.items()
         frames = {label: scores.coverage(each.distribution, margin) for label, each in forecasts}
         return stack_by_model(frames)

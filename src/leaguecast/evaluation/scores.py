@@ -13,7 +13,6 @@ import polars as pl
 
 from leaguecast.errors import LeaguecastError, suggest
 from leaguecast.models.distributions import Distribution
-from leaguecast.models.judging import actual_margin as actual_margin
 from leaguecast.models.judging import is_three_way as is_three_way
 from leaguecast.models.judging import log_loss, minus_log, win_expectancy
 from leaguecast.numeric.arrays import Floats

@@ -106,7 +106,7 @@ class Trials:
         self.three_way = judging.is_three_way(matches)
         self.played = matches.take(rows)
         self.margin = judging.actual_margin(self.played)
-        self.full_time_margin = judging.full_time_margin(self.played)
+        self.full_time_margin = judging.actual_margin(self.played, full_time=True)
         self.count = self.diverged = 0
         self.max_error = math.inf  # the margin error that the objective `tips` must stay under
         self.best: Values = {}

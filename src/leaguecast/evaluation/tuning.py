@@ -25,7 +25,7 @@ from leaguecast.evaluation.search import Trials, find_best, free_parameters, obj
 from leaguecast.evaluation.selection import Between, SeasonsLike, choose_rows, name_seasons
 from leaguecast.leagues.load import read_toml
 from leaguecast.matches.matches import Matches
-from leaguecast.models.judging import full_time_margin
+from leaguecast.models.judging import actual_margin
 from leaguecast.models.parameters import Parameter, ParamsLike, Values
 from leaguecast.models.protocol import Model
 from leaguecast.models.registry import DEFAULT, ModelLike, make_model
@@ -237,7 +237,7 @@ def _score_rows(tested: Backtest, sample: str, seasons: str, objective: str) -> 
     """The scores of the values from before and after, without the baselines'."""
     summary = tested.summary.head(2).rename({"model": "parameters"})
     if objective == "margin-log-loss":
-        margin, forecasts = full_time_margin(tested.matches), tested.forecasts.values()
+        margin, forecasts = actual_margin(tested.matches, full_time=True), tested.forecasts.values()
         losses = [margin_log_loss(each.distribution, margin).mean() for each in forecasts]
         summary = summary.with_columns(margin_log_loss=pl.Series(losses))
     return summary.select(pl.lit(sample).alias("sample"), pl.lit(seasons).alias("seasons"), "*")

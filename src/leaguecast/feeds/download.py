@@ -38,7 +38,6 @@ Get = Callable[[str], bytes]  # the reply from an address
 Keep = Callable[[bytes, SeasonFile], None]  # stores a reply, or raises a `Failure`
 FRESH = dt.timedelta(hours=1)  # a command with no file reuses a download this young
 _GO_ONLINE = "To download, leave out --offline and unset LEAGUECAST_OFFLINE."
-_log = logging.getLogger("leaguecast")
 
 SETTLED = dt.timedelta(days=60)  # after its last match, a season is not corrected again
 GIVEN_UP = dt.timedelta(days=365)  # after which its unplayed matches never will be played
@@ -171,7 +170,7 @@ def _download(get: Get, file: SeasonFile, keep: Keep, wants_contact: bool) -> Fa
         except Failure as fault:
             return fault
         else:
-            _log.info("Downloaded %s", address)
+            logging.getLogger("leaguecast").info("Downloaded %s", address)
             return None
     return failure
 

@@ -57,7 +57,7 @@ def twin(name: str) -> str:
     return name.replace("home", "away", 1) if "home" in name else name.replace("away", "home", 1)
 
 
-def turned_round(rows: pl.DataFrame, which: pl.Series | bool = True) -> pl.DataFrame:
+def turned_round(rows: pl.DataFrame, which: pl.Series | pl.Expr | bool = True) -> pl.DataFrame:
     """The same matches, with the home and away sides exchanged in all of them, or in some."""
     paired = [name for name in rows.columns if twin(name) in rows.columns and name != "away_line"]
     lines = [name for name in rows.columns if name.endswith(("home_line", "handicap_line"))]

@@ -61,8 +61,7 @@ def _neutral_but_for_hosts(
     teams = names_among(league, sorted(teams_of(frame)))
     hosts = [teams.get(name) or name for name in rules.hosts]
     first, second = pl.col("home").is_in(hosts), pl.col("away").is_in(hosts)
-    backwards = rows & second & ~first
-    frame = pl.concat([frame.remove(backwards), turned_round(frame.filter(backwards))])
+    frame = turned_round(frame, rows & second & ~first)
     return frame.with_columns(neutral=pl.when(rows).then(first == second).otherwise("neutral"))
 
 

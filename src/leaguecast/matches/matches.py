@@ -217,8 +217,7 @@ class Matches:
 
     def has_status(self, *statuses: str) -> Bools:
         """Rows with any of these statuses, such as `scheduled`."""
-        found: Bools = np.any([self.frame["status"] == each for each in statuses], axis=0)
-        return found
+        return np.asarray(np.any([self.frame["status"] == each for each in statuses], axis=0))
 
     def column(self, name: str) -> Floats:
         """A numeric column of played matches: NaN where it is blank, absent or unplayed."""

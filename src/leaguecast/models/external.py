@@ -30,11 +30,12 @@ from leaguecast.odds.offers import same_matches
 from leaguecast.reading import cells
 from leaguecast.reading.findings import shown
 from leaguecast.reading.grammar.headings import HEADINGS, key, places_of
+from leaguecast.reading.grid import Sheet
 from leaguecast.reading.options import Options
 from leaguecast.reading.publishers.adapter import AT_THE_GROUND
 from leaguecast.reading.read import PandasFrame
 from leaguecast.reading.rows.dates import read_dates
-from leaguecast.reading.sheets import Sheet, from_frame, from_path
+from leaguecast.reading.sheets import from_frame, from_path
 
 _HALF_LIFE = 60  # days, for forecasts of matches that have been played
 _RIDGE = 1e-4
@@ -340,9 +341,8 @@ def _typed(sheet: Sheet) -> pl.DataFrame:
         [cells.each_distinct(text[side], cells.tidy) for side in ("home", "away")]
         + [cells.numbers(text[name], _number) for name in _FIGURES]
     ).with_row_index("line", sheet.first_row)
-    headings = text["date"] == sheet.headings[given["date"]]
     kept = frame.select(pl.any_horizontal(pl.col(_FIGURES).is_not_null())).to_series()
-    kept &= ~headings.fill_null(False)
+    kept &= text["date"].ne_missing(sheet.headings[given["date"]])  # no repeat of the header
     text, frame = text.filter(kept), frame.filter(kept)
     frame = frame.with_columns(date=_dates(text["date"]), game=_order_in_the_day(text))
     faults = {name: (frame[name].is_null(), "a team's name") for name in ("home", "away")}

@@ -40,14 +40,9 @@ def _is_return_match(matches: Matches) -> Bools:
     return np.asarray(matches.finals & ~is_first.to_series().to_numpy())
 
 
-def actual_margin(matches: Matches) -> Floats:
-    """Each row's margin, as a forecast's chances are judged by it."""
-    return np.asarray(np.subtract(*actual_scores(matches)))
-
-
-def full_time_margin(matches: Matches) -> Floats:
-    """Each row's margin before any overtime, which is what a model's distribution describes."""
-    return np.asarray(np.subtract(*actual_scores(matches, full_time=True)))
+def actual_margin(matches: Matches, full_time: bool = False) -> Floats:
+    """Each row's margin. Chances are judged by the final one, and margins at `full_time`."""
+    return np.asarray(np.subtract(*actual_scores(matches, full_time)))
 
 
 def win_expectancy(p: Floats) -> Floats:

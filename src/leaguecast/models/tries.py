@@ -55,15 +55,13 @@ def _about_a_line(scores: Floats, tries: Floats) -> Floats:
     usual_tries = _USUAL_LINE[0] + _USUAL_LINE[1] * usual_scores
     slope, start = np.polyfit(np.append(scores, usual_scores), np.append(tries, usual_tries), 1)
     squared_errors = ((tries - start - slope * scores) ** 2).sum()
-    variance = (squared_errors + _USUAL_VARIANCE * usual_scores.sum()) / (
-        scores.sum() + usual_scores.sum()
-    )
+    usual_errors = _USUAL_VARIANCE * usual_scores.sum()
+    variance = (squared_errors + usual_errors) / (scores.sum() + usual_scores.sum())
     score = _SCORES[:, np.newaxis]
     log_weights = -((_TRIES - start - slope * score) ** 2) / (2 * variance * score.clip(1))
     log_weights[score < _TRIES * _LEAST_TRY] = -np.inf
     weights = np.exp(log_weights - log_weights.max(axis=1, keepdims=True))
-    chances: Floats = weights / weights.sum(axis=1, keepdims=True)
-    return chances
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True))
 
 
 @kernel

@@ -14,6 +14,7 @@ from leaguecast.matches.matches import Matches
 from leaguecast.reading import cells, sheets
 from leaguecast.reading.findings import Origin, Reading, shown
 from leaguecast.reading.grammar.headings import HEADINGS, key, places_of
+from leaguecast.reading.grid import Sheet
 from leaguecast.reading.lineups.read import known_teams, named_elsewhere, no_such_team
 from leaguecast.reading.lineups.rows import sheets_of
 from leaguecast.reading.questions import column
@@ -57,7 +58,7 @@ def with_futures(matches: Matches, sources: Sequence[Any], reading: Reading) -> 
     return replace(matches, futures=pl.concat(frames)) if frames else matches
 
 
-def _texts(sheet: sheets.Sheet, origin: Origin, reading: Reading) -> pl.DataFrame:
+def _texts(sheet: Sheet, origin: Origin, reading: Reading) -> pl.DataFrame:
     """Every column, as text."""
     keys, said = [key(heading) for heading in sheet.headings], reading.options.columns
     chosen = {name: (key(said[f"futures_{name}"]),) for name in _LIKE if f"futures_{name}" in said}
@@ -72,7 +73,7 @@ def _texts(sheet: sheets.Sheet, origin: Origin, reading: Reading) -> pl.DataFram
     return frame
 
 
-def _ask_when(sheet: sheets.Sheet, frame: pl.DataFrame, used: set[int], reading: Reading) -> None:
+def _ask_when(sheet: Sheet, frame: pl.DataFrame, used: set[int], reading: Reading) -> None:
     """An undated row counts from before its season, so a date that was missed leaks the future."""
     undated = frame.filter(pl.col("date").is_null())
     if undated.is_empty():

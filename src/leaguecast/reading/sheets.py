@@ -20,8 +20,6 @@ from leaguecast.reading.grid import HEADER_WITHIN, NO_HEADER, Sheet, check_size,
 from leaguecast.reading.options import Options
 from leaguecast.reading.publishers import from_own_format
 
-__all__ = ["Sheet", "from_bytes", "from_frame", "from_path", "from_source"]
-
 _NOT_READ = {
     r"(?i)<(!doctype|html|head|body|\?xml)": "a web page or XML",
     "BEGIN:VCALENDAR": "a calendar (.ics)",
@@ -69,7 +67,7 @@ def from_bytes(data: bytes, options: Options) -> list[Sheet]:
         from leaguecast.reading.workbooks import from_workbook
 
         return from_workbook(data, options)
-    data = _as_utf8(data)
+    data = as_utf8(data)
     top = data[:100_000].decode(errors="ignore").lstrip()
     if not top:
         raise LeaguecastError("the file is empty. Save or download it again.")
@@ -83,11 +81,7 @@ def from_bytes(data: bytes, options: Options) -> list[Sheet]:
     return [_from_delimited(data, options.columns)]
 
 
-def decoded(data: bytes) -> str:
-    return _as_utf8(data).decode()
-
-
-def _as_utf8(data: bytes) -> bytes:
+def as_utf8(data: bytes) -> bytes:
     """With plain line breaks. It stays as bytes, as a large text is slow to copy and encode."""
     try:
         is_utf8 = data[:100].count(0) < _NULS_OF_UTF16 and (data.isascii() or data.decode())

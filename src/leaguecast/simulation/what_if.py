@@ -145,10 +145,8 @@ def _rows(season: Competition, supposed: _Supposition) -> list[int]:
     if supposed.matches is None and supposed.day is None:
         rows += [row for row in _later_rows(season) if supposed.team in (home[row], away[row])]
     if len(rows) < (supposed.matches or 1):
-        name, listing = (
-            season.record.teams[supposed.team],
-            "; ".join(_named(season, r) for r in own),
-        )
+        name = season.record.teams[supposed.team]
+        listing = "; ".join(_named(season, row) for row in own)
         left = f"{name} have left: {listing}." if own else f"{name} have no known match left."
         fault = "too few matches are left" if rows else "no remaining match fits"
         raise LeaguecastError(f"What if '{supposed.text}': {fault}. {left}")

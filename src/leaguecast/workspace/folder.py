@@ -20,7 +20,7 @@ from leaguecast.leagues.load import load_league, preset_names
 from leaguecast.leagues.names import find_team
 from leaguecast.matches.matches import DateLike, Matches, as_date
 from leaguecast.reading.findings import shown
-from leaguecast.reading.sheets import decoded
+from leaguecast.reading.sheets import as_utf8
 from leaguecast.sources import NO_SHEETS, read_matches
 from leaguecast.workspace.history.files import history_file
 from leaguecast.workspace.settings import READING, Answering, ShiftEntry, read_settings
@@ -293,7 +293,7 @@ def _news_lines(path: Path, today: dt.date) -> list[str]:
     if not path.is_file():
         return []
     items = []
-    for number, line in enumerate(decoded(path.read_bytes()).splitlines(), 1):
+    for number, line in enumerate(as_utf8(path.read_bytes()).decode().splitlines(), 1):
         item = line.partition("#")[0].strip()
         if item and not DATED.match(item):
             raise LeaguecastError(

@@ -48,10 +48,8 @@ def _column_lines(account: "lc.Account") -> list[str]:
     lines = []
     for columns, names in files.items():
         where = names[0] + (f" and {len(names) - 1} more" if len(names) > 1 else "")
-        used = [
-            heading if use == heading else f"{heading} ({use})" for heading, use in columns if use
-        ]
-        unused = [heading for heading, use in columns if not use]
+        used = [name if use == name else f"{name} ({use})" for name, use in columns if use]
+        unused = [name for name, use in columns if not use]
         if used:
             lines.append(f"Columns used in {where}: {', '.join(used)}.")
         if unused:

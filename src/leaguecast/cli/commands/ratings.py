@@ -1,7 +1,7 @@
 """The commands that rate the teams, and describe their scores."""
 
 from collections.abc import Mapping
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -81,9 +81,8 @@ def sogr(
     dates = games.residuals["date"]
     title = f"{matches.league.name}: Set of Games Ratings, {dates[0]} to {dates[-1]}"
     if statistics:
-        rows = [
-            {"statistic": name, "value": float(each)} for name, each in games.statistics.items()
-        ]
+        names, values = list(games.statistics), list(map(float, games.statistics.values()))
+        rows: dict[str, list[Any]] = {"statistic": names, "value": values}
         show(rows, form, title=title, digits={"value": 3})
     else:
         notes = _figures(games.statistics, "z.5g")

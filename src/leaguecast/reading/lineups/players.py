@@ -13,6 +13,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
 
 from leaguecast.leagues.names import words
 from leaguecast.matches.lineups import CURRENT_DAYS
@@ -235,9 +237,6 @@ def _answers(name: str, other: str) -> list[Answer]:
 
 def _like(name: str, known: list[str], namesakes: list[str]) -> list[str]:
     """The plain names that this one may be a slip for, a short form of, or turned round from."""
-    from rapidfuzz import process
-    from rapidfuzz.distance import OSA
-
     close = process.extract(name, known, scorer=OSA.distance, score_cutoff=_MOST_SLIPS, limit=None)
     parts = name.split()
     turned = {" ".join(parts[at:] + parts[:at]) for at in range(1, len(parts))}
@@ -248,8 +247,6 @@ def _like(name: str, known: list[str], namesakes: list[str]) -> list[str]:
 
 def _is_slip(name: str, other: str, most: int) -> bool:
     """A different number, initial or very short word is meant to be different."""
-    from rapidfuzz.distance import OSA
-
     differing = set(name.split()) ^ set(other.split())
     is_near = OSA.distance(name, other) <= min(most, len(name) // _LETTERS_A_SLIP)
     return is_near and all(re.fullmatch(r"\D{3,}", word) for word in differing)

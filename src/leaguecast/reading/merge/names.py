@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from functools import cached_property
 
 import polars as pl
+from rapidfuzz import fuzz, process
+from rapidfuzz.distance import OSA
 
 from leaguecast.leagues.league import League
 from leaguecast.leagues.names import Names, core_words, team_names, venue_names
@@ -143,9 +145,6 @@ def _is_crowded(season: Row, league: League) -> bool:
 
 def _slips(unknown: list[str], names: Names, clubs: _Clubs) -> Iterator[tuple[str, str]]:
     """Each unknown name that is within a keystroke of a listed or commoner one."""
-    from rapidfuzz import process
-    from rapidfuzz.distance import OSA
-
     weight = dict(clubs.counts) | dict.fromkeys(names.known, 10**9)
     ranked = sorted(weight, key=lambda name: (-weight[name], name))
     letters = {name: "".join(core_words(name)) for name in ranked}
@@ -211,8 +210,6 @@ def _never_in_one_round(name: str, other: str, clubs: _Clubs) -> bool:
 
 def _much_alike(one: str, other: str) -> bool:
     """One name shortens the other, as Man City does, or differs by a few letters."""
-    from rapidfuzz import fuzz
-
     short, long = sorted(map(core_words, (one, other)), key=lambda parts: len("".join(parts)))
     shortened = all(word.startswith(start) for start, word in zip(short, long, strict=False))
     close = shortened or fuzz.token_set_ratio(" ".join(short), " ".join(long)) >= 85
@@ -227,8 +224,6 @@ def _differ_in_a_word(one: str, other: str) -> bool:
 
 def _nearest(name: str, names: Names, cutoff: int) -> str | None:
     """The known club whose spelling is most like this, or whose whole name is part of it."""
-    from rapidfuzz import fuzz, process
-
     spellings = {" ".join(core_words(text)): club for text, club in names.spellings.items()}
     typed = " ".join(core_words(name))
     if best := process.extractOne(typed, list(spellings), scorer=fuzz.ratio, score_cutoff=cutoff):

@@ -97,8 +97,9 @@ def _split_words(text: str) -> tuple[str | None, str | None]:
 
 
 def _with_words_as_notes(frame: pl.DataFrame) -> pl.DataFrame:
-    remarks: dict[str, pl.Series] = {}
-    for name in ("home_score", "away_score", "score"):
+    blank = pl.repeat(None, frame.height, dtype=pl.String, eager=True)
+    remarks = dict.fromkeys(("home_score", "away_score", "score"), blank)
+    for name in remarks:
         column = frame.get_column(name, default=None)
         if column is None or column.cast(pl.Int32, strict=False).count() == column.count():
             continue
@@ -106,9 +107,8 @@ def _with_words_as_notes(frame: pl.DataFrame) -> pl.DataFrame:
         decided = cells.each_distinct(column, score_cells.decided_after_score)
         frame = frame.with_columns(cells.each_distinct(column, lambda text: _split_words(text)[0]))
         frame = cells.laid_over(frame, "overtime", decided)
-    blank = pl.repeat(None, frame.height, dtype=pl.String, eager=True)
-    frame = cells.laid_over(frame, "_note_score", remarks.get("score", blank))
-    home, away = (remarks.get(f"{side}_score", blank) for side in SIDES)
+    frame = cells.laid_over(frame, "_note_score", remarks["score"])
+    home, away = remarks["home_score"], remarks["away_score"]
     if home.count() or away.count():
         both = home.fill_null("") + "|" + away.fill_null("")
         frame = frame.with_columns(_note_scores=cells.each_distinct(both, _note_from_both))

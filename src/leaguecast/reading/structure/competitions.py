@@ -347,8 +347,7 @@ def _pools_of(frame: pl.DataFrame) -> pl.Series | None:
 def _connected_parts(frame: pl.DataFrame) -> pl.Series:
     """A number that rows share if a chain of opponents links them within their season."""
     teams = pl.concat([frame[side].hash() ^ frame["season"].hash() for side in ("home", "away")])
-    sides = teams.rank("dense").to_numpy().astype(np.int64).reshape(2, -1)
-    home, away = sides
+    home, away = sides = teams.rank("dense").to_numpy().astype(np.int64).reshape(2, -1)
     # Each team takes the lowest number among its opponents', until nothing changes.
     lowest = np.arange(sides.max() + 1)
     while (apart := lowest[home] != lowest[away]).any():

@@ -14,11 +14,11 @@ from zoneinfo import ZoneInfo
 import polars as pl
 
 from leaguecast.errors import warn
-from leaguecast.evaluation.scores import actual_margin
 from leaguecast.leagues.league import League
 from leaguecast.leagues.names import Names, core_words
 from leaguecast.matches.columns import REGULAR
 from leaguecast.matches.matches import Matches
+from leaguecast.models.judging import actual_margin
 from leaguecast.workspace.history.database import UNLISTED, stamp, write_row
 
 MATCH_COLUMNS: dict[str, Any] = {

@@ -357,3 +357,8 @@ def test_ordinary_headings_bring_no_publishers_zone_or_order_of_dates(read, head
     assert read(text, league="afl", date_order="mdy")["date"].to_list() == [dt.date(2025, 3, 1)]
     with pytest.raises(lc.LeaguecastError, match="the day or the month first"):
         read(text, league="afl")
+
+
+def test_a_clubs_list_that_names_the_opponent_first_does_not_show_whose_score_is_first(read):
+    with pytest.raises(lc.LeaguecastError, match="whose score comes first"):
+        read("Date,Opponent,H/A,Score,Team\n2025-03-15,Crown,A,3-0,Lion")

@@ -189,13 +189,14 @@ def follow_order_of_columns(columns: ColumnMap) -> None:
     if not (columns.sheet.ordered and one_cell and "home" in places):
         return
     away, home = places["away"], places["home"]
-    # Columns that were sorted by heading, or reversed, say nothing of the score.
-    if away < places["date"] < home or places[one_cell[0]] < away < home:
+    # Sorted or reversed columns say nothing of the score, nor does a club's own name after it.
+    is_early = places[one_cell[0]] < (home if "_listed_for" in columns else away)
+    if away < places["date"] < home or (away < home and is_early):
         if "home_score" in columns or not holds_scores(columns, one_cell[0]):
             return
         raise LeaguecastError(
-            "the order of its columns does not show whose score comes first. Put the home and "
-            "away columns side by side before the score, in its order."
+            "the order of its columns does not show whose score comes first. Put the two teams' "
+            "columns side by side before the score, in its order."
         )
     if away < home:
         _turn_scores(columns, pl.repeat(True, columns.sheet.cells.height, eager=True))
